@@ -1,0 +1,45 @@
+"""Posts as they arrive from a file, and as they are shown."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+
+MAX_POST_CHARACTERS = 1_000_000
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+@dataclass(slots=True)
+class IncomingPost:
+    row: int
+    text: str
+    kind: str = "post"
+    source_id: str | None = None
+    author: str | None = None
+    time: int | None = None  # seconds since 1970, UTC
+    position: float | None = None
+    community: str | None = None
+    labels: dict[str, np.ndarray] = field(default_factory=dict)  # answers, by the name of the run that they join
+
+
+@dataclass(frozen=True, slots=True)
+class RowProblem:
+    row: int
+    cause: str
+    skipped: bool = True  # otherwise the post came in, without the part at fault
+
+
+def post_name(post_id: int) -> str:
+    return f"post-{post_id}"
+
+
+def moment(time: float) -> datetime:
+    return _EPOCH + timedelta(seconds=float(time))
+
+
+def iso_day(time: float) -> str:
+    return "" if np.isnan(time) else moment(time).date().isoformat()
+
+
+def iso_time(time: float) -> str:
+    return "" if np.isnan(time) else moment(time).isoformat().replace("+00:00", "Z")

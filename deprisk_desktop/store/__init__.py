@@ -1,0 +1,1 @@
+"""The encrypted project file: the only SQL."""

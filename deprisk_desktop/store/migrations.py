@@ -1,0 +1,61 @@
+"""The file's format. Its version is the number of steps applied: add steps, and never edit a released one."""
+
+import os
+from collections.abc import Callable
+
+from sqlite_utils import Database
+
+
+def _first_format(db: Database) -> None:
+    for statement in (
+        "CREATE TABLE settings (name TEXT PRIMARY KEY, value) WITHOUT ROWID",
+        "CREATE TABLE datasets (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE)",
+        """CREATE TABLE imports (
+            id INTEGER PRIMARY KEY, dataset INTEGER NOT NULL REFERENCES datasets,
+            file TEXT NOT NULL, sha256 TEXT NOT NULL, columns TEXT NOT NULL,
+            created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP)""",
+        """CREATE TABLE row_problems (
+            import INTEGER NOT NULL REFERENCES imports ON DELETE CASCADE,
+            row INTEGER NOT NULL, cause TEXT NOT NULL, skipped INTEGER NOT NULL)""",
+        "CREATE TABLE people (id INTEGER PRIMARY KEY, source_id TEXT NOT NULL UNIQUE, pseudonym TEXT NOT NULL UNIQUE)",
+        "CREATE TABLE communities (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE COLLATE NOCASE)",
+        # Columns that views read stay apart from the wide ones, so that scanning them decrypts little.
+        """CREATE TABLE posts (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            import INTEGER NOT NULL REFERENCES imports, dataset INTEGER NOT NULL REFERENCES datasets,
+            identity BLOB NOT NULL, kind TEXT NOT NULL, source_id TEXT,
+            person INTEGER REFERENCES people, community INTEGER REFERENCES communities,
+            time INTEGER, position REAL, UNIQUE (dataset, identity))""",
+        "CREATE TABLE texts (post INTEGER PRIMARY KEY REFERENCES posts ON DELETE CASCADE, text TEXT NOT NULL)",
+        """CREATE VIRTUAL TABLE search USING fts5(
+            text, content=texts, content_rowid=post, columnsize=0, tokenize='unicode61 remove_diacritics 2')""",
+        """CREATE TABLE runs (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, scheme TEXT NOT NULL,
+            recipe TEXT NOT NULL, created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP)""",
+        # Answers and probabilities are little-endian float32, in the order of the scheme's questions.
+        """CREATE TABLE ratings (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+            post INTEGER NOT NULL REFERENCES posts ON DELETE CASCADE,
+            answers BLOB, probabilities BLOB, evidence TEXT, not_rated TEXT,
+            UNIQUE (post, run), CHECK ((answers IS NULL) <> (not_rated IS NULL)))""",
+        """CREATE TABLE vectors (
+            post INTEGER NOT NULL REFERENCES posts ON DELETE CASCADE, encoder TEXT NOT NULL,
+            vector BLOB NOT NULL, UNIQUE (post, encoder))""",
+    ):
+        db.execute(statement)
+    db.table("settings").insert({"name": "secret", "value": os.urandom(32)})
+
+
+STEPS: list[Callable[[Database], None]] = [_first_format]
+
+
+def version_of(db: Database) -> int:
+    return db.execute("PRAGMA user_version").fetchone()[0]
+
+
+def migrate(db: Database) -> None:
+    """Call within a transaction, so that the steps and the new version land together or not at all."""
+    for step in STEPS[version_of(db) :]:
+        step(db)
+    db.execute(f"PRAGMA user_version = {len(STEPS)}")

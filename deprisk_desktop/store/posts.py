@@ -1,0 +1,61 @@
+"""Read posts: their narrow columns, their text, and the search index."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from sqlite_utils import Database
+
+from deprisk_desktop.domain.results import Names
+
+COLUMNS = np.dtype(
+    [("post", "i8"), ("person", "i4"), ("community", "i4"), ("dataset", "i4"), ("time", "f8"), ("position", "f8")]
+)
+
+
+def columns(db: Database, after: int = 0) -> np.ndarray:
+    """A record for each post later than `after`, in import order."""
+    sql = """SELECT id, coalesce(person, 0), coalesce(community, 0), dataset, time, position
+             FROM posts WHERE id > ? ORDER BY id"""
+    return np.fromiter(db.execute(sql, [after]), COLUMNS)
+
+
+def names(db: Database) -> Names:
+    return Names(
+        people=dict(db.execute("SELECT id, pseudonym FROM people")),
+        communities=dict(db.execute("SELECT id, name FROM communities ORDER BY name")),
+        datasets=dict(db.execute("SELECT id, name FROM datasets")),
+    )
+
+
+def count(db: Database) -> int:
+    return db.table("posts").count
+
+
+def texts(db: Database, posts: Sequence[int], characters: int | None = None) -> list[str]:
+    """The posts' texts in the order asked for, whole or only their first characters."""
+    column = "text" if characters is None else f"substr(text, 1, {characters:d})"
+    sql = f"SELECT {column} FROM json_each(?) CROSS JOIN texts ON post = value"
+    return [text for (text,) in db.execute(sql, [json.dumps(posts)])]
+
+
+def source_ids(db: Database, posts: Sequence[int]) -> list[tuple[str | None, str | None]]:
+    """What the source called each post and its author."""
+    sql = """SELECT posts.source_id, people.source_id FROM json_each(?) CROSS JOIN posts ON posts.id = value
+             LEFT JOIN people ON people.id = person"""
+    return db.execute(sql, [json.dumps(posts)]).fetchall()
+
+
+def search(db: Database, query: str) -> np.ndarray:
+    """The posts that hold every word and "quoted phrase". A word ending in * matches any ending."""
+    expression = " ".join(_terms(query))
+    rows = db.execute("SELECT rowid FROM search WHERE search MATCH ?", [expression]) if expression else []
+    return np.fromiter((post for (post,) in rows), np.int64)
+
+
+def _terms(query: str) -> Iterator[str]:
+    # Quoting every term leaves the user no way to reach FTS5's own syntax.
+    for phrase, word in re.findall(r'["“]([^"“”]*)["”]|([^\s"“”]+)', query):
+        if words := re.findall(r"[\w\u0300-\u036f]+", phrase or word):
+            yield f'"{" ".join(words)}"' + ("*" if word.endswith("*") else "")

@@ -1,0 +1,165 @@
+"""One study's encrypted file: making it, opening it, and taking turns to write."""
+
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import filelock
+import sqlcipher3
+from sqlite_utils import Database
+
+from deprisk_desktop.domain import errors
+from deprisk_desktop.store import migrations
+from deprisk_desktop.store.keys import Key, new_salt
+
+PAGE_BYTES = 4096
+# SQLite's primary result codes.
+BUSY, READONLY, IOERR, CORRUPT, FULL, CANTOPEN, NOTADB = 5, 8, 10, 11, 13, 14, 26
+
+
+class Project:
+    """An unlocked project. Each thread gets its own connection; any may read while one writes."""
+
+    def __init__(self, path: Path, key: Key) -> None:
+        self.path = path.resolve()
+        self.key = key
+        self._thread = threading.local()
+        self._connections: list[Database] = []
+        self._lock = filelock.FileLock(f"{self.path}.lock", blocking=False, mode=0o600)
+
+    @classmethod
+    def create(cls, path: Path, passphrase: str) -> Self:
+        path.touch(mode=0o600, exist_ok=False)
+        project = cls(path, Key.derive(passphrase, new_salt()))
+        try:
+            with project.transaction() as db:
+                migrations.migrate(db)
+            with project._explained():
+                db.enable_wal()
+        except BaseException:
+            project.close()
+            path.unlink()
+            raise
+        return project
+
+    @classmethod
+    def open(cls, path: Path, key: Key) -> Self:
+        project = cls(path, key)
+        try:
+            project._upgrade()
+        except BaseException:
+            project.close()
+            raise
+        return project
+
+    def close(self) -> None:
+        while self._connections:
+            self._connections.pop().close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @contextmanager
+    def reading(self) -> Iterator[Database]:
+        """A consistent view of the file, whatever is written meanwhile."""
+        with self._explained(), self._database().atomic() as db:
+            yield db
+
+    @contextmanager
+    def sole_writer(self) -> Iterator[None]:
+        """Hold off other writers across many transactions. The system frees the lock if this process dies."""
+        try:
+            self._lock.acquire()
+        except filelock.Timeout:
+            raise self._busy() from None
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+    @contextmanager
+    def transaction(self) -> Iterator[Database]:
+        with self.sole_writer(), self.reading() as db:
+            yield db
+
+    def setting(self, name: str) -> Any:
+        with self.reading() as db:
+            return next((row["value"] for row in db.table("settings").rows_where("name = ?", [name])), None)
+
+    def set_setting(self, name: str, value: Any) -> None:
+        with self.transaction() as db:
+            db.table("settings").insert({"name": name, "value": value}, replace=True)
+
+    def revision(self) -> int:
+        """Changes when another thread or process commits. Compare values from one thread only."""
+        with self.reading() as db:
+            return db.execute("PRAGMA data_version").fetchone()[0]
+
+    def _upgrade(self) -> None:
+        with self.reading() as db:
+            version = migrations.version_of(db)
+        if version > len(migrations.STEPS):
+            raise errors.NewerFormatError(
+                f"{self.path.name} was saved by a newer DepRisk (format {version}; this version reads up to "
+                f"{len(migrations.STEPS)}). Update DepRisk to open it. The file was not changed."
+            )
+        if version < len(migrations.STEPS):
+            with self.transaction() as db:
+                migrations.migrate(db)
+
+    def _database(self) -> Database:
+        if not hasattr(self._thread, "db"):
+            # mode=rw: a file that has gone must be an error, not a new empty database.
+            connection = sqlcipher3.connect(
+                f"{self.path.as_uri()}?mode=rw", uri=True, isolation_level=None, check_same_thread=False
+            )
+            connection.execute("PRAGMA cipher_log_level = NONE")
+            connection.execute(f"PRAGMA key = \"x'{self.key.secret.hex()}{self.key.salt.hex()}'\"")
+            db = Database(connection, execute_plugins=False)
+            self._connections.append(db)
+            if connection.execute("PRAGMA cipher_status").fetchone() != ("1",):
+                raise errors.DepRiskError("SQLCipher is not encrypting, so nothing was stored. Reinstall DepRisk.")
+            # Sorts must not spill to disk: temporary files are not encrypted.
+            for pragma in ("temp_store = MEMORY", "foreign_keys = ON", "cache_size = -65536"):
+                connection.execute(f"PRAGMA {pragma}")
+            self._thread.db = db
+        return self._thread.db
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlcipher3.DatabaseError as error:
+            if explanation := self._explain(getattr(error, "sqlite_errorcode", 0) & 0xFF):
+                raise explanation from error
+            raise
+
+    def _explain(self, code: int) -> errors.DepRiskError | None:
+        name = self.path.name
+        if code == NOTADB and self.path.stat().st_size >= PAGE_BYTES:
+            return errors.WrongPassphraseError(
+                f"That is the wrong passphrase for {name}. Check Caps Lock and the keyboard layout, and try again."
+            )
+        if code in (CORRUPT, NOTADB):
+            return errors.DamagedProjectError(
+                f"{name} is damaged or incomplete, and was left as it is. Copy it again, or restore a backup."
+            )
+        if code in (FULL, IOERR) or (code == CANTOPEN and not shutil.disk_usage(self.path.parent).free):
+            return errors.DiskFullError(name)
+        if code in (READONLY, CANTOPEN):
+            return errors.DepRiskError(
+                f"{name} has moved, or is in a place that cannot be written to. Open it from a folder of your own."
+            )
+        return self._busy() if code == BUSY else None
+
+    def _busy(self) -> errors.ProjectBusyError:
+        return errors.ProjectBusyError(
+            f"{self.path.name} is in use: another DepRisk window or command is writing to it. "
+            "Wait for that job to end, or pause it, and try again. Reading and exporting still work."
+        )

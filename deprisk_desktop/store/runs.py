@@ -1,0 +1,88 @@
+"""Runs, their ratings, and the posts' vectors."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from sqlite_utils import Database
+
+from deprisk_desktop.domain.ratings import Rating, Run
+from deprisk_desktop.domain.schemes import Scheme
+
+NUMBERS = np.dtype("<f4")
+VECTORS = np.dtype("<f2")
+
+
+class RatingColumns(NamedTuple):
+    last_id: int
+    post: np.ndarray
+    answers: np.ndarray
+    probabilities: np.ndarray
+    not_rated: list[str]
+
+
+def all_runs(db: Database) -> list[Run]:
+    """Oldest first."""
+    return [
+        Run(row["id"], row["name"], Scheme.from_dict(json.loads(row["scheme"])), json.loads(row["recipe"]))
+        for row in db.table("runs").rows_where(order_by="id")
+    ]
+
+
+def add_run(db: Database, name: str, scheme: Scheme, recipe: dict[str, Any]) -> Run:
+    record = {"name": name, "scheme": json.dumps(scheme.to_dict()), "recipe": json.dumps(recipe)}
+    return Run(db.table("runs").insert(record).last_rowid or 0, name, scheme, recipe)
+
+
+def add_ratings(db: Database, run: Run, ratings: Iterable[tuple[int, Rating]]) -> None:
+    db.conn.executemany(
+        "INSERT INTO ratings (run, post, answers, probabilities, evidence, not_rated) VALUES (?, ?, ?, ?, ?, ?)",
+        (
+            (run.id, post, _blob(r.answers), _blob(r.probabilities), _compact(r.evidence), r.not_rated)
+            for post, r in ratings
+        ),
+    )
+
+
+def add_vectors(db: Database, encoder: str, vectors: Iterable[tuple[int, np.ndarray]]) -> None:
+    db.conn.executemany(
+        "INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)",
+        ((post, encoder, vector.astype(VECTORS).tobytes()) for post, vector in vectors),
+    )
+
+
+def rating_of(db: Database, run: Run, post: int) -> Rating | None:
+    sql = "SELECT answers, probabilities, evidence, not_rated FROM ratings WHERE post = ? AND run = ?"
+    if not (row := db.execute(sql, [post, run.id]).fetchone()):
+        return None
+    answers, probabilities = (None if blob is None else np.frombuffer(blob, NUMBERS) for blob in row[:2])
+    evidence = {name: [(start, end) for start, end in spans] for name, spans in json.loads(row[2] or "{}").items()}
+    return Rating(answers, probabilities, evidence, row[3])
+
+
+def unrated_posts(db: Database, run: Run) -> list[int]:
+    sql = "SELECT id FROM posts WHERE NOT EXISTS (SELECT 1 FROM ratings WHERE post = posts.id AND run = ?) ORDER BY id"
+    return [post for (post,) in db.execute(sql, [run.id])]
+
+
+def rating_columns(db: Database, run: Run, after: int = 0) -> Iterator[RatingColumns]:
+    """The run's ratings made later than `after`, some thousands at a time."""
+    missing = _blob(np.full(len(run.scheme.questions), np.nan))
+    cursor = db.execute(
+        """SELECT id, post, coalesce(answers, :missing), coalesce(probabilities, :missing), coalesce(not_rated, '')
+           FROM ratings WHERE id > :after AND +run = :run ORDER BY id""",
+        {"missing": missing, "after": after, "run": run.id},
+    )
+    while rows := cursor.fetchmany(5000):
+        ids, posts, *blobs, causes = zip(*rows, strict=True)
+        answers, probabilities = (np.frombuffer(b"".join(column), NUMBERS).reshape(len(rows), -1) for column in blobs)
+        yield RatingColumns(ids[-1], np.array(posts), answers, probabilities, list(causes))
+
+
+def _blob(numbers: np.ndarray | None) -> bytes | None:
+    return None if numbers is None else numbers.astype(NUMBERS).tobytes()
+
+
+def _compact(evidence: dict[str, Any]) -> str | None:
+    return json.dumps(evidence, separators=(",", ":")) if evidence else None
