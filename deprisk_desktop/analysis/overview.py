@@ -1,0 +1,91 @@
+"""A study in a few numbers. Every share is of the rated posts: a post with no rating is not a zero."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from deprisk_desktop.domain.results import Results
+from deprisk_desktop.domain.schemes import Scheme
+
+MOST_PERIODS = 60
+
+
+@dataclass(frozen=True)
+class Trend:
+    """Mean severity in consecutive calendar periods; NaN where a period has no rated post."""
+
+    unit: str  # "day", "month" or "year"
+    starts: np.ndarray  # datetime64, one more than the periods
+    posts: np.ndarray
+    mean: np.ndarray
+
+
+@dataclass(frozen=True)
+class Community:
+    number: int
+    name: str
+    bands: np.ndarray  # rated posts in each
+    flagged: int
+
+
+@dataclass(frozen=True)
+class Overview:
+    scheme: Scheme
+    posts: int
+    people: int
+    rated: int
+    not_rated: dict[str, int]  # by cause
+    bands: np.ndarray  # posts in each
+    yes: np.ndarray  # posts with each emotion
+    flagged: int
+    flagged_people: int
+    flagged_by_band: np.ndarray
+    communities: list[Community]  # largest first
+    trend: Trend | None
+
+
+def overview(results: Results) -> Overview:
+    rated = results.take(results.rated)
+    band_count = len(results.scheme.bands)
+    cells = (rated.community.max(initial=0) + 1) * band_count
+    by_community = np.bincount(rated.community * band_count + rated.band, minlength=cells).reshape(-1, band_count)
+    flagged = np.bincount(rated.community[rated.flagged], minlength=len(by_community))
+    return Overview(
+        scheme=results.scheme,
+        posts=len(results),
+        people=_count_people(results.person),
+        rated=len(rated),
+        not_rated=dict(Counter(results.not_rated[~results.rated].tolist()).most_common()),
+        bands=by_community.sum(axis=0),
+        yes=(rated.answers == 1).sum(axis=0),
+        flagged=int(rated.flagged.sum()),
+        flagged_people=_count_people(rated.person[rated.flagged]),
+        flagged_by_band=np.bincount(rated.band[rated.flagged], minlength=band_count),
+        communities=[
+            Community(number, results.names.communities[number], by_community[number], int(flagged[number]))
+            for number in np.argsort(-by_community.sum(axis=1), kind="stable").tolist()
+            if number and by_community[number].any()
+        ],
+        trend=trend(rated.time, rated.severity),
+    )
+
+
+def trend(times: np.ndarray, severity: np.ndarray) -> Trend | None:
+    """By day, month or year: the finest that stays readable."""
+    dated = ~np.isnan(times)
+    if not dated.any():
+        return None
+    moments = times[dated].astype("datetime64[s]")
+    for unit, code in (("day", "D"), ("month", "M"), ("year", "Y")):  # noqa: B007
+        first, last = (moment.astype(f"datetime64[{code}]") for moment in (moments.min(), moments.max()))
+        starts = np.arange(first, last + 2)
+        if len(starts) <= MOST_PERIODS:
+            break
+    periods = np.searchsorted(starts.astype(moments.dtype), moments, side="right") - 1
+    posts = np.bincount(periods)
+    return Trend(unit, starts, posts, np.bincount(periods, severity[dated]) / np.where(posts, posts, np.nan))
+
+
+def _count_people(person: np.ndarray) -> int:
+    return int(np.count_nonzero(np.bincount(person)[1:]))

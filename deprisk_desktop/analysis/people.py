@@ -1,0 +1,47 @@
+"""Each person's posts in order, and a line of figures about them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from deprisk_desktop.domain.results import Results
+
+
+@dataclass(frozen=True)
+class People:
+    """Every array has a row a person. The last three are NaN for a person with no rated post."""
+
+    ordered: Results  # everyone's posts, by person and then in time
+    person: np.ndarray
+    pseudonym: np.ndarray
+    start: np.ndarray  # where the person's posts begin in `ordered`
+    posts: np.ndarray
+    rated: np.ndarray
+    flagged: np.ndarray
+    mean: np.ndarray
+    peak: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.person)
+
+    def timeline(self, row: int) -> Results:
+        return self.ordered.take(slice(self.start[row], self.start[row] + self.posts[row]))
+
+
+def people(results: Results) -> People:
+    """Posts go by date, then by the file's position column, then by import order. Undated ones come last."""
+    order = np.lexsort((results.post, results.position, results.time, results.person))
+    ordered = results.take(order[results.person[order] > 0])
+    person, start, posts = np.unique(ordered.person, return_index=True, return_counts=True)
+    rated = np.add.reduceat(ordered.rated, start)
+    return People(
+        ordered=ordered,
+        person=person,
+        pseudonym=np.array([results.names.people[number] for number in person.tolist()], str),
+        start=start,
+        posts=posts,
+        rated=rated,
+        flagged=np.where(rated, np.add.reduceat(ordered.flagged, start), np.nan),
+        mean=np.add.reduceat(np.nan_to_num(ordered.severity), start, dtype=float) / np.where(rated, rated, np.nan),
+        peak=np.fmax.reduceat(ordered.severity, start),
+    )
