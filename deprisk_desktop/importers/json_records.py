@@ -21,7 +21,7 @@ class JsonTable:
         self._source = source
         with source.opened() as stream:
             head = stream.read(SAMPLE_BYTES).strip()
-        self._by_line = _is_json_lines(head)
+        self._by_line = not head or _is_json_lines(head)
         self._prefix = "item" if self._by_line or head.startswith("[") else self._find_posts()
         records = (record for record in islice(self.records(), RECORDS_FOR_COLUMNS) if isinstance(record, Record))
         self.columns = list(dict.fromkeys(name for record in records for name in record.cells))

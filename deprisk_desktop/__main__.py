@@ -1,0 +1,3 @@
+from deprisk_desktop.cli import main
+
+main()

@@ -1,0 +1,72 @@
+"""The import command."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from deprisk_desktop.cli import terminal
+
+
+def _label_columns(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str] | None:
+    pairs = [value.partition(":") for value in values]
+    if not all(scheme and column for scheme, _, column in pairs):
+        raise click.BadParameter("write it as SCHEME:COLUMN, such as emotions:coder_a.")
+    return {column: scheme for scheme, _, column in pairs} or None
+
+
+@click.command("import")
+@terminal.project_argument
+@click.argument("sources", metavar="FILE_OR_FOLDER...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--text", metavar="COL", help="The post's words.")
+@click.option("--title", metavar="COL", help="A title, to be read before the text.")
+@click.option("--author", metavar="COL", help="Who wrote it.")
+@click.option("--date", metavar="COL", help="When it was written.")
+@click.option("--community", metavar="COL", help="Where it was posted.")
+@click.option("--id", metavar="COL", help="The source's id for the post.")
+@click.option("--position", metavar="COL", help="The order of undated posts.")
+@click.option("--labels", metavar="SCHEME:COL", multiple=True, callback=_label_columns, help="Make a column a run.")
+@click.option("--date-order", type=click.Choice(["day-first", "month-first"]), help="For dates like 03/04/2024.")
+@click.option("--encoding", metavar="NAME", help="If the file is not UTF-8, UTF-16 or Windows-1252.")
+@click.option("--dataset", metavar="NAME", help="The dataset to add to; by default the file's name.")
+@click.option("--list-skipped", is_flag=True, help="List every row that was skipped or lost its date.")
+def import_(
+    path: Path,
+    sources: tuple[Path, ...],
+    labels: dict[str, str] | None,
+    date_order: Any,
+    encoding: str | None,
+    dataset: str | None,
+    list_skipped: bool,
+    **columns: str | None,
+) -> None:
+    """Add posts from CSV, TSV, JSON or JSON Lines files.
+
+    Columns that you do not name are guessed. COL is a name, a number from 1, or "" for none.
+    """
+    from deprisk_desktop.domain.errors import UnreadableFileError
+    from deprisk_desktop.importers.columns import Columns
+    from deprisk_desktop.importers.tables import NoTextColumnError
+    from deprisk_desktop.study import importing
+
+    options = importing.ImportOptions(Columns(**columns), date_order, encoding, dataset, labels)
+    imported = failed = 0
+    with terminal.unlock(path) as project, project.sole_writer():
+        for file in importing.files_in(sources):
+            try:
+                with terminal.watched_job() as job:
+                    report = importing.import_file(project, file, options, job)
+            except UnreadableFileError as error:
+                passed_over = isinstance(error, NoTextColumnError) and file not in sources  # a folder's other tables
+                terminal.say(f"{'Passed over' if passed_over else 'Error'}: {error}")
+                failed += not passed_over
+                continue
+            imported += 1
+            roles = (f"{role} = {shown}" for role, shown in asdict(report.columns).items() if shown)
+            terminal.say(f"Columns: {', '.join(roles)}")
+            click.echo("\n".join(report.lines()))
+            for problem in importing.row_problems(project, report) if list_skipped else ():
+                click.echo(f"row {problem.row}: {problem.cause}")
+    if failed or not imported:
+        raise click.exceptions.Exit(1)

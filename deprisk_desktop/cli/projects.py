@@ -1,0 +1,70 @@
+"""Commands about the project file itself."""
+
+import os
+from pathlib import Path
+
+import click
+
+from deprisk_desktop.cli import terminal
+from deprisk_desktop.domain.errors import DepRiskError
+
+
+@click.command()
+@terminal.project_argument
+@click.option("--remember", is_flag=True, help="Keep the key in the system's keyring.")
+def new(path: Path, remember: bool) -> None:
+    """Make an encrypted project."""
+    from deprisk_desktop.study import projects
+
+    projects.check_place(path)
+    if not (passphrase := os.environ.get(terminal.PASSPHRASE_VARIABLE)):
+        terminal.say("Choose a passphrase. Without it, nobody can open the project or recover its contents.")
+        passphrase = terminal.ask_passphrase("Passphrase")
+        projects.check_new_passphrase(passphrase, terminal.ask_passphrase("Again"))
+    with projects.create_project(path, passphrase) as project:
+        click.echo(f"Made {path}. Add posts with `deprisk import`.")
+        if remember:
+            try:
+                projects.remember_key(project)
+            except DepRiskError as error:
+                terminal.say(str(error))
+
+
+@click.command()
+@terminal.project_argument
+@terminal.run_option
+@terminal.json_option
+def info(path: Path, run_name: str | None, as_json: bool) -> None:
+    """Show a project's runs, bands and emotion rates."""
+    from deprisk_desktop.cli import summary
+    from deprisk_desktop.study import browsing, runs
+
+    with terminal.unlock(path) as project:
+        all_runs = runs.list_runs(project)
+        run = runs.find_run(project, run_name) if all_runs or run_name else None
+        results = browsing.read_results(project, run)
+    if as_json:
+        terminal.print_json(summary.as_json(results) | {"runs": {run.name: run.recipe for run in all_runs}})
+    else:
+        click.echo(f"Runs: {', '.join(run.name for run in all_runs) or 'none yet'}")
+        summary.print_study(results)
+
+
+@click.command()
+@terminal.project_argument
+def remember(path: Path) -> None:
+    """Keep a project's key in the system's keyring."""
+    from deprisk_desktop.study import projects
+
+    with terminal.unlock(path) as project:
+        projects.remember_key(project)
+    click.echo(f"{path.name} now opens without its passphrase for this user on this computer.")
+
+
+@click.command()
+@terminal.project_argument
+def forget(path: Path) -> None:
+    """Remove a project's key from the system's keyring."""
+    from deprisk_desktop.study import projects
+
+    click.echo("The key is forgotten." if projects.forget_key(path) else "No unlocked keyring here holds that key.")

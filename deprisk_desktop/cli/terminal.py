@@ -1,0 +1,94 @@
+"""What commands share: unlocking a project, showing progress, and printing results."""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from deprisk_desktop.domain.errors import DepRiskError, WrongPassphraseError
+from deprisk_desktop.domain.jobs import Job, Pace, Progress
+
+if TYPE_CHECKING:
+    from deprisk_desktop.study.projects import Project
+
+PASSPHRASE_VARIABLE = "DEPRISK_PASSPHRASE"
+LOG_SECONDS = 5
+
+project_argument = click.argument("path", metavar="PROJECT", type=click.Path(path_type=Path))
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for other programs.")
+run_option = click.option("--run", "run_name", metavar="RUN", help="The run to use; by default the latest by a model.")
+
+
+def say(message: str) -> None:
+    """Remarks go to standard error, leaving standard output to results."""
+    click.echo(message, err=True)
+
+
+def ask_passphrase(prompt: str) -> str:
+    if not sys.stdin or not sys.stdin.isatty():
+        raise DepRiskError(f"A passphrase is needed, and there is no terminal to ask in. Set {PASSPHRASE_VARIABLE}.")
+    return click.prompt(prompt, hide_input=True, err=True)
+
+
+def unlock(path: Path) -> "Project":
+    from deprisk_desktop.study import projects
+
+    if passphrase := os.environ.get(PASSPHRASE_VARIABLE):
+        return projects.open_project(path, passphrase)
+    if project := projects.open_without_asking(path):
+        return project
+    for _ in range(2):
+        try:
+            return projects.open_project(path, ask_passphrase("Passphrase"))
+        except WrongPassphraseError as error:
+            say(str(error))
+    return projects.open_project(path, ask_passphrase("Passphrase"))
+
+
+@contextmanager
+def watched_job() -> Iterator[Job]:
+    """A bar in a terminal; in a log, a line every few seconds."""
+    pace = Pace()
+    if not sys.stderr.isatty():
+        last_stage, last_time = "", 0.0
+
+        def log(progress: Progress) -> None:
+            nonlocal last_stage, last_time
+            figures = pace.describe(progress)
+            if progress.stage != last_stage or time.monotonic() - last_time > LOG_SECONDS:
+                last_stage, last_time = progress.stage, time.monotonic()
+                say(f"{progress.stage}… {figures}".strip())
+
+        yield Job(log)
+        return
+
+    from rich import progress as bars
+    from rich.console import Console
+
+    stage, figures = (bars.TextColumn(f"{{task.fields[{name}]}}", markup=False) for name in ("stage", "figures"))
+    with bars.Progress(stage, bars.BarColumn(24), figures, console=Console(stderr=True), transient=True) as display:
+        bar = display.add_task("", total=None, stage="", figures="")
+        yield Job(
+            lambda p: display.update(
+                bar, completed=p.done, total=p.total or None, stage=p.stage, figures=pace.describe(p)
+            )
+        )
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2, allow_nan=False))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1) -> None:
+    """Text to the left and figures to the right. Control characters in a cell cannot reach the terminal."""
+    table = [["".join(c if c.isprintable() else " " for c in str(cell)) for cell in row] for row in (headings, *rows)]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for number, row in enumerate(table):
+        cells = [cell.ljust(widths[n]) if n < text_columns else cell.rjust(widths[n]) for n, cell in enumerate(row)]
+        click.secho("  ".join(cells).rstrip(), bold=number == 0 or None)

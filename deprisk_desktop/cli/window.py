@@ -1,0 +1,63 @@
+"""Commands that open the window."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+
+from deprisk_desktop.cli import terminal
+from deprisk_desktop.domain.errors import DepRiskError
+
+_TRY_QT = "from PySide6.QtWidgets import QApplication; QApplication([])"
+
+
+@click.command("open")
+@click.argument("path", metavar="[PROJECT]", required=False, type=click.Path(path_type=Path))
+def open_(path: Path | None = None) -> None:
+    """Open the window."""
+    if obstacle := _window_obstacle():
+        raise DepRiskError(f"{obstacle} `deprisk --help` lists the commands that need no window.")
+    _show(path)
+
+
+@click.command()
+@click.option("--no-window", is_flag=True, help="Only print the results.")
+def demo(no_window: bool) -> None:
+    """Label an invented study with the real model, and show it."""
+    from deprisk_desktop.cli import summary
+    from deprisk_desktop.study import browsing, labelling
+    from deprisk_desktop.study.demo import NOTICE, open_demo
+
+    with terminal.watched_job() as job, open_demo(job) as project:
+        results = browsing.read_results(project, labelling.label(project, job=job).run)
+    click.echo(NOTICE)
+    summary.print_study(results)
+    terminal.say(f"The demo project is {project.path}; it asks for no passphrase.")
+    if no_window or os.environ.get("QT_QPA_PLATFORM") in ("offscreen", "minimal"):
+        return
+    if obstacle := _window_obstacle():
+        terminal.say(obstacle)
+    else:
+        _show(project.path)
+
+
+def _window_obstacle() -> str | None:
+    if sys.platform != "linux":
+        return None
+    if not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        return "There is no display, so the window cannot open."
+    # Qt aborts the process when it lacks a system library, so it is tried in another.
+    if subprocess.run([sys.executable, "-P", "-c", _TRY_QT], capture_output=True, check=False).returncode:
+        return (
+            "Qt could not open the display. On Debian or Ubuntu, install libegl1, libxcb-cursor0, libxcb-icccm4, "
+            "libxcb-keysyms1, libxcb-shape0 and libxkbcommon-x11-0."
+        )
+    return None
+
+
+def _show(path: Path | None) -> None:
+    from deprisk_desktop.gui.app import run
+
+    run(path, os.environ.get(terminal.PASSPHRASE_VARIABLE))

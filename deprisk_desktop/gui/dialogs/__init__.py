@@ -1,0 +1,1 @@
+"""Dialogs, a use case each."""

@@ -1,0 +1,44 @@
+"""What the dialogs share: a title, a place for a problem, buttons, and a thread for slow work."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+
+from deprisk_desktop.domain.errors import explain
+from deprisk_desktop.gui.lanes import Lane
+from deprisk_desktop.gui.widgets.basics import Item, button, column, label
+
+
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: str, action: str | None = None) -> None:
+        """With an `action`, its button calls `submit`; without one the dialog only closes."""
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(520)
+        self.lane = Lane(self)
+        self.lane.failed.connect(self.show_problem)
+        self.problem = label(role="problem", wrap=True)
+        self.problem.hide()
+        self.confirm = button(action or "Close", self.submit, "primary")
+        self._buttons = QDialogButtonBox()
+        self._buttons.addButton(self.confirm, QDialogButtonBox.ButtonRole.AcceptRole)
+        if action:
+            self._buttons.addButton(button("Cancel", self.reject), QDialogButtonBox.ButtonRole.RejectRole)
+        self.confirm.setDefault(True)
+
+    def lay_out(self, *items: Item, grow: Item = None) -> None:
+        title = label(self.windowTitle(), "title", wrap=True)
+        self.setLayout(column(title, *items, self.problem, self._buttons, margin=20, spacing=12, grow=grow))
+        self.problem.hide()
+
+    def submit(self) -> None:
+        self.accept()
+
+    def show_problem(self, problem: BaseException | str | None) -> None:
+        self.problem.setText(explain(problem) if isinstance(problem, BaseException) else problem or "")
+        self.problem.setVisible(bool(problem))
+        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+
+    def done(self, result: int) -> None:
+        self.lane.close()
+        super().done(result)

@@ -1,0 +1,116 @@
+"""Preview a file, correct its guessed columns, and afterwards see what became of its rows."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QPlainTextEdit, QTabWidget, QWidget
+
+from deprisk_desktop.domain.posts import RowProblem, iso_time
+from deprisk_desktop.gui.dialogs.base import Dialog
+from deprisk_desktop.gui.widgets.basics import TextTable, choose, column, combo, having, label, offer
+from deprisk_desktop.importers.columns import Columns
+from deprisk_desktop.study import importing
+from deprisk_desktop.study.importing import ImportOptions, ImportReport, Preview
+from deprisk_desktop.study.runs import DEFAULT_SCHEME
+
+ROLES = {
+    "text": "Text", "title": "Title", "author": "Author", "date": "Date",
+    "community": "Community", "id": "Post id", "position": "Order, if undated",
+}  # fmt: skip
+DATE_ORDERS = (("From the file", None), ("Day first", "day-first"), ("Month first", "month-first"))
+ENCODINGS = (
+    ("From the file", None), ("UTF-8", "utf-8"), ("UTF-16", "utf-16"), ("Windows Western", "cp1252"),
+    ("Windows Central European", "cp1250"), ("Windows Cyrillic", "cp1251"), ("Mac Roman", "mac-roman"),
+)  # fmt: skip
+MOST_SHOWN_COLUMNS = 40
+MOST_LISTED_ROWS = 10_000
+
+
+class ImportDialog(Dialog):
+    confirmed = Signal(object, bool)  # the ImportOptions, and whether to label afterwards
+
+    def __init__(self, parent: QWidget, path: Path) -> None:
+        super().__init__(parent, f"Import {path.name}", "Import")
+        self._path, self._options = path, ImportOptions()
+        self.roles = {role: combo(title, self._correct) for role, title in ROLES.items()}
+        self.labels = combo("Emotion labels", self._correct_labels)
+        self.date_order, self.encoding = combo("Dates like 03/04", self._correct), combo("Encoding", self._reread)
+        offer(self.date_order, DATE_ORDERS)
+        offer(self.encoding, ENCODINGS)
+        self.dataset = having(QLineEdit(placeholderText=path.stem), accessibleName="Dataset name")
+        grid = having(QGridLayout(), spacing=10)
+        for number, box in enumerate((*self.roles.values(), self.labels, self.date_order, self.encoding, self.dataset)):
+            grid.addLayout(column(label(box.accessibleName(), "muted"), box, spacing=3), number // 6, number % 6)
+            grid.setColumnStretch(number % 6, 1)
+
+        self.posts, self.cells = TextTable("The posts as they will be imported"), TextTable("The file as it is")
+        self._tabs = QTabWidget(documentMode=True)
+        self._tabs.addTab(self.posts, "As it will be imported")
+        self._tabs.addTab(self.cells, "As it is in the file")
+        self.label_after = having(QCheckBox("Label the new posts afterwards"), checked=True)
+        advice = "Check the guessed columns against the first rows. Only these are kept; authors get pseudonyms."
+        self.lay_out(label(advice, "muted", wrap=True), grid, self._tabs, self.label_after, grow=self._tabs)
+        self.resize(1020, 640)
+        self._refresh()
+
+    def submit(self) -> None:
+        self.accept()
+        self.confirmed.emit(
+            replace(self._options, dataset=self.dataset.text().strip() or None), self.label_after.isChecked()
+        )
+
+    def _correct(self) -> None:
+        columns = Columns(**{role: box.currentData() for role, box in self.roles.items()})
+        self._refresh(columns=columns, date_order=self.date_order.currentData())
+
+    def _correct_labels(self) -> None:
+        self._refresh(labels={name: DEFAULT_SCHEME} if (name := self.labels.currentData()) else {})
+
+    def _reread(self) -> None:
+        self._refresh(encoding=self.encoding.currentData(), columns=Columns(), labels=None)
+
+    def _refresh(self, **changes: Any) -> None:
+        self._options = options = replace(self._options, **changes)
+        self.confirm.setEnabled(False)
+        self.lane.request(self, lambda: importing.preview(self._path, options), self._show)
+
+    def _show(self, preview: Preview) -> None:
+        chosen = {box: getattr(preview.columns, role) for role, box in self.roles.items()}
+        for box, name in (chosen | {self.labels: next(iter(preview.labels), "")}).items():
+            offer(box, [("None", ""), *((name, name) for name in preview.names)])
+            choose(box, name)
+        self.cells.fill(preview.names[:MOST_SHOWN_COLUMNS], [cells[:MOST_SHOWN_COLUMNS] for cells in preview.cells])
+        self.posts.fill(
+            ("Row", "Post id", "Author", "Date (UTC)", "Community", "Text"),
+            [
+                (
+                    str(p.row),
+                    p.source_id or "",
+                    p.author or "",
+                    iso_time(p.time)[:16].replace("T", " ") if p.time else "",
+                    p.community or "",
+                    p.text,
+                )
+                for p in preview.posts
+            ],
+        )
+        self._tabs.setCurrentWidget(self.cells if preview.obstacle else self.posts)
+        self.show_problem(preview.obstacle)
+        self.confirm.setEnabled(preview.obstacle is None)
+
+
+class ImportReportDialog(Dialog):
+    """For an import that skipped or changed rows."""
+
+    def __init__(self, parent: QWidget, report: ImportReport, problems: list[RowProblem]) -> None:
+        super().__init__(parent, "Import finished")
+        lines = [f"Row {problem.row}: {problem.cause}" for problem in problems[:MOST_LISTED_ROWS]]
+        more = [f"… and {len(problems) - len(lines):,} more"] if len(problems) > len(lines) else []
+        rows = having(
+            QPlainTextEdit("\n".join(lines + more), readOnly=True, tabChangesFocus=True), accessibleName="The rows"
+        )
+        self.summary = label("\n".join(report.lines()), wrap=True)
+        self.lay_out(self.summary, rows, grow=rows)
+        self.resize(680, 380)

@@ -1,0 +1,82 @@
+"""The bar that picks the run, and the posts that every view shows."""
+
+from datetime import date
+
+from PySide6.QtCore import QDate, QSignalBlocker, Signal
+from PySide6.QtWidgets import QDateEdit, QFrame
+
+from deprisk_desktop.domain.ratings import Run
+from deprisk_desktop.domain.results import Names, Selection
+from deprisk_desktop.gui.widgets.basics import STRETCH, button, choose, combo, having, label, offer, row
+
+
+class FilterBar(QFrame):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("topBar")
+        self.run = combo("Run", self.changed.emit, 15)
+        self.dataset = combo("Dataset", self.changed.emit, 11)
+        self.community = combo("Community", self.changed.emit, 14)
+        self.first_day, self.last_day = (
+            having(
+                QDateEdit(), calendarPopup=True, displayFormat="yyyy-MM-dd", keyboardTracking=False, accessibleName=name
+            )
+            for name in ("First day", "Last day")
+        )
+        self._dates = (self.first_day, label("to", "muted"), self.last_day)
+        self._days: tuple[date, date] | None = None
+        for edit in (self.first_day, self.last_day):
+            edit.dateChanged.connect(self.changed)
+        self._clear = button("Clear filters", self.clear, "link")
+        filters = row(label("Show", "muted"), self.dataset, self.community, *self._dates, self._clear)
+        self.setLayout(row(row(label("Run", "muted"), self.run), filters, STRETCH, spacing=20))
+        self.setContentsMargins(16, 9, 16, 9)
+
+    def selection(self) -> Selection:
+        """A date left at the edge of the data is no limit, so undated posts stay in."""
+        first, last = (date(*edit.date().getDate()) for edit in (self.first_day, self.last_day))
+        return Selection(
+            self.dataset.currentData(),
+            self.community.currentData(),
+            first if self._days and first > self._days[0] else None,
+            last if self._days and last < self._days[1] else None,
+        )
+
+    def show_choices(self, runs: list[Run], run: Run | None, names: Names, days: tuple[date, date] | None) -> None:
+        offer(self.run, [(run.name, run.id) for run in runs] or [("None yet", None)])
+        choose(self.run, run and run.id)
+        offer(self.dataset, [("All datasets", None), *((name, number) for number, name in names.datasets.items())])
+        offer(self.community, [("All communities", None), *((name, n) for n, name in names.communities.items())])
+        for box, choices in ((self.run, runs), (self.dataset, names.datasets), (self.community, names.communities)):
+            box.setEnabled(bool(choices))
+        selection = self.selection()
+        if days != self._days:
+            self._days = days
+            self._set_days(selection.first_day, selection.last_day)
+        for widget in self._dates:
+            widget.setVisible(days is not None)
+        self._clear.setVisible(selection != Selection())
+
+    def narrow(self, selection: Selection) -> None:
+        """Add these limits to the present ones."""
+        now = self.selection()
+        choose(self.community, selection.community or now.community)
+        firsts, lasts = (
+            filter(None, (now.first_day, selection.first_day)),
+            filter(None, (now.last_day, selection.last_day)),
+        )
+        self._set_days(max(firsts, default=None), min(lasts, default=None))
+
+    def clear(self) -> None:
+        choose(self.dataset, None)
+        choose(self.community, None)
+        self._set_days(None, None)
+        self.changed.emit()
+
+    def _set_days(self, first: date | None, last: date | None) -> None:
+        if self._days:
+            for edit, day in ((self.first_day, first or self._days[0]), (self.last_day, last or self._days[1])):
+                with QSignalBlocker(edit):
+                    edit.setDate(QDate(day.year, day.month, day.day))

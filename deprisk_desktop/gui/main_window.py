@@ -1,0 +1,169 @@
+"""The window: its menus, and which project is open."""
+
+import functools
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenu, QStackedWidget
+
+from deprisk_desktop import __version__
+from deprisk_desktop.domain.errors import WrongPassphraseError
+from deprisk_desktop.domain.wording import DISCLAIMER
+from deprisk_desktop.gui import theme
+from deprisk_desktop.gui.dialogs.doctor import DoctorDialog
+from deprisk_desktop.gui.dialogs.passphrase import NewProjectDialog, UnlockDialog
+from deprisk_desktop.gui.lanes import Lane
+from deprisk_desktop.gui.tasks import Tasks
+from deprisk_desktop.gui.views.start import StartView
+from deprisk_desktop.gui.widgets.basics import message, show_error
+from deprisk_desktop.gui.workspace import PAGES, Workspace
+from deprisk_desktop.study import projects, settings
+from deprisk_desktop.study.demo import open_demo
+from deprisk_desktop.study.projects import Project
+
+TITLE = "DepRisk Desktop"
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.workspace: Workspace | None = None
+        self.tasks: Tasks | None = None
+        self.opening = Lane(self)
+        self.opening.failed.connect(lambda error: show_error(self, error))
+        self.start = StartView()
+        self.start.new_chosen.connect(self.new_project)
+        self.start.open_chosen.connect(self._choose_project)
+        self.start.demo_chosen.connect(self.try_demo)
+        self.start.recent_chosen.connect(self.open_path)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.start)
+        self.setCentralWidget(self._pages)
+        self._project_actions: list[QAction] = []
+        self._build_menus()
+        self.setAcceptDrops(True)
+        self.close_project()
+
+    def new_project(self, then_import: Sequence[Path] = ()) -> None:
+        dialog = NewProjectDialog(self)
+        dialog.opened.connect(lambda project, remember: self.show_project(project, remember).import_files(then_import))
+        dialog.open()
+
+    def open_path(self, path: Path, passphrase: str | None = None) -> None:
+        def ask() -> None:
+            if not QApplication.activeModalWidget():  # a double click asks twice
+                dialog = UnlockDialog(self, path)
+                dialog.opened.connect(self.show_project)
+                dialog.open()
+
+        self.opening.request(
+            self,
+            lambda: projects.open_project(path, passphrase) if passphrase else projects.open_without_asking(path),
+            lambda project: self.show_project(project) if project else ask(),
+            lambda error: ask() if isinstance(error, WrongPassphraseError) else show_error(self, error),
+        )
+
+    def try_demo(self) -> None:
+        self.opening.request(self, open_demo, lambda project: self.show_project(project).label())
+
+    def show_project(self, project: Project, remember: bool = False) -> Tasks:
+        self.close_project()
+        self.workspace = workspace = Workspace(project)
+        self.tasks = tasks = Tasks(workspace)
+        workspace.import_chosen.connect(lambda: self.new_project() if self._in_demo() else tasks.choose_files())
+        workspace.export_chosen.connect(tasks.export)
+        workspace.jobs.label_chosen.connect(tasks.label)
+        self._pages.addWidget(workspace)
+        self._pages.setCurrentWidget(workspace)
+        workspace.pages.setFocus()
+        self.setWindowTitle(f"{project.path.stem} – {TITLE}")
+        for action in self._project_actions:
+            action.setEnabled(True)
+        if not self._in_demo():
+            settings.add_recent(project.path)
+        if remember:
+            tasks.remember_key()
+        return tasks
+
+    def close_project(self) -> None:
+        if self.workspace:
+            self.workspace.shut()
+            self._pages.removeWidget(self.workspace)
+            self.workspace.deleteLater()
+        self.workspace = self.tasks = None
+        self.start.refresh()
+        self.setWindowTitle(TITLE)
+        for action in self._project_actions:
+            action.setEnabled(False)
+
+    def receive(self, paths: Sequence[Path]) -> None:
+        """A dropped project is opened; other files are imported, into a new project if need be."""
+        if paths[0].suffix.lower() == projects.SUFFIX:
+            self.open_path(paths[0])
+        elif self.tasks and not self._in_demo():
+            self.tasks.import_files(paths)
+        else:
+            self.new_project(paths)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.receive([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.opening.close()
+        self.close_project()
+
+    def _in_demo(self) -> bool:
+        return self.workspace is not None and projects.is_demo(self.workspace.project.path)
+
+    def _choose_project(self) -> None:
+        name, _ = QFileDialog.getOpenFileName(
+            self, "Open a project", "", f"Projects (*{projects.SUFFIX});;All files (*)"
+        )
+        if name:
+            self.open_path(Path(name))
+
+    def _build_menus(self) -> None:
+        def add(menu: QMenu, text: str, keys: str, act: Callable[[], object]) -> QAction:
+            action = menu.addAction(text)
+            action.setShortcut(QKeySequence(keys))
+            action.triggered.connect(lambda: act())
+            return action
+
+        def add_for_project(menu: QMenu, text: str, keys: str, act: Callable[[Workspace, Tasks], object]) -> None:
+            self._project_actions.append(
+                add(menu, text, keys, lambda: self.workspace and self.tasks and act(self.workspace, self.tasks))
+            )
+
+        file, study, view, help_ = map(self.menuBar().addMenu, ("&File", "&Study", "&View", "&Help"))
+        add(file, "&New project…", "Ctrl+N", self.new_project)
+        add(file, "&Open…", "Ctrl+O", self._choose_project)
+        add_for_project(file, "&Import posts…", "Ctrl+I", lambda workspace, _: workspace.import_chosen.emit())
+        add_for_project(file, "&Export CSV…", "Ctrl+E", lambda _, tasks: tasks.export())
+        file.addSeparator()
+        add_for_project(file, "&Close project", "Ctrl+W", lambda *_: self.close_project())
+        add(file, "&Quit", "Ctrl+Q", self.close)
+
+        add_for_project(study, "&Label posts", "Ctrl+L", lambda _, tasks: tasks.label())
+        add_for_project(study, "&Pause or cancel the job", "Ctrl+.", lambda workspace, _: workspace.jobs.stop())
+        add_for_project(study, "&Score against gold labels…", "", lambda _, tasks: tasks.evaluate())
+        study.addSeparator()
+        add_for_project(study, "&Remember the key", "", lambda _, tasks: tasks.remember_key())
+        add_for_project(study, "&Forget the key", "", lambda _, tasks: tasks.forget_key())
+
+        for number, name in enumerate(PAGES):
+            add_for_project(view, name, f"Ctrl+{number + 1}", lambda w, _, number=number: w.pages.setCurrentRow(number))  # type: ignore[misc]
+        add_for_project(view, "&Search the posts", "Ctrl+F", lambda workspace, _: workspace.focus_search())
+        view.addSeparator()
+        appearances, group = view.addMenu("&Appearance"), QActionGroup(self)
+        for name in theme.APPEARANCES:
+            action = group.addAction(add(appearances, name, "", functools.partial(theme.set_appearance, name)))
+            action.setCheckable(True)
+            action.setChecked(name == settings.appearance())
+
+        add(help_, "&Check this computer…", "", lambda: DoctorDialog(self).open())
+        add(help_, "&About", "", lambda: message(self, "About", f"{TITLE} {__version__}\n\n{DISCLAIMER}").open())

@@ -1,0 +1,138 @@
+"""What a user can ask of an open project: each task is its questions, its job, and its closing word."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QFileDialog, QMessageBox
+
+from deprisk_desktop.domain.jobs import Job
+from deprisk_desktop.domain.posts import RowProblem
+from deprisk_desktop.domain.results import Selection
+from deprisk_desktop.domain.wording import counted
+from deprisk_desktop.gui.dialogs.evaluating import EvaluateDialog
+from deprisk_desktop.gui.dialogs.exporting import ExportDialog
+from deprisk_desktop.gui.dialogs.importing import ImportDialog, ImportReportDialog
+from deprisk_desktop.gui.widgets.basics import message, show_error
+from deprisk_desktop.gui.workspace import Workspace
+from deprisk_desktop.study import exporting, importing, labelling, projects
+from deprisk_desktop.study.importing import ImportOptions, ImportReport
+
+
+class Tasks(QObject):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace, self._project, self._jobs = workspace, workspace.project, workspace.jobs
+
+    def choose_files(self) -> None:
+        pattern = " ".join(f"*{suffix}" for suffix in importing.SUFFIXES)
+        names, _ = QFileDialog.getOpenFileNames(
+            self._workspace, "Import posts", "", f"Posts ({pattern});;All files (*)"
+        )
+        self.import_files([Path(name) for name in names])
+
+    def import_files(self, paths: Sequence[Path]) -> None:
+        if paths and self._free():
+            self._workspace.reading.request(self, lambda: importing.files_in(paths), self._preview, self._fail)
+
+    def label(self) -> None:
+        if self._free():
+            self._workspace.reading.request(self, labelling.download_needed, self._label_with_consent)
+
+    def export(self) -> None:
+        snapshot, selection = self._workspace.snapshot, self._workspace.filters.selection()
+        if not snapshot or not (run := snapshot.results.run) or not self._free():
+            return
+
+        def start(path: Path, with_text: bool, source_ids: bool) -> None:
+            self._jobs.start(
+                "Exporting",
+                lambda job: exporting.export_ratings(
+                    self._project, run, path, with_text=with_text, source_ids=source_ids, selection=selection, job=job
+                ),
+                lambda posts: self._tell(f"Wrote {counted(posts, 'post')} to {path}."),
+            )
+
+        suggestion = Path.home() / f"{self._project.path.stem} ratings.csv"
+        dialog = ExportDialog(self._workspace, run.name, len(snapshot.results), selection != Selection(), suggestion)
+        dialog.confirmed.connect(start)
+        dialog.open()
+
+    def evaluate(self) -> None:
+        if snapshot := self._workspace.snapshot:
+            EvaluateDialog(self._workspace, self._project, snapshot.runs).open()
+
+    def remember_key(self) -> None:
+        done = "This project now opens without its passphrase, for you on this computer."
+        self._with_keyring(lambda: projects.remember_key(self._project), done)
+
+    def forget_key(self) -> None:
+        self._with_keyring(lambda: projects.forget_key(self._project.path), "This project will ask for its passphrase.")
+
+    def _with_keyring(self, work: Callable[[], object], done: str) -> None:
+        self._workspace.reading.request(work, work, lambda _: self._tell(done), self._fail)
+
+    def _preview(self, files: list[Path], label_after: bool = False) -> None:
+        """Each file in turn; cancelling one passes over it."""
+        if not files:
+            if label_after:
+                self.label()
+            return
+        path, *rest = files
+
+        def start(options: ImportOptions, label_now: bool) -> None:
+            def work(job: Job) -> tuple[ImportReport, list[RowProblem]]:
+                report = importing.import_file(self._project, path, options, job)
+                return report, importing.row_problems(self._project, report)
+
+            self._jobs.start(f"Importing {path.name}", work, lambda done: self._imported(*done, rest, label_now))
+
+        dialog = ImportDialog(self._workspace, path)
+        dialog.confirmed.connect(start)
+        dialog.rejected.connect(lambda: self._preview(rest, label_after))
+        dialog.open()
+
+    def _imported(self, report: ImportReport, problems: list[RowProblem], rest: list[Path], label_after: bool) -> None:
+        if problems:
+            dialog = ImportReportDialog(self._workspace, report, problems)
+            dialog.finished.connect(lambda: self._preview(rest, label_after))
+            dialog.open()
+        else:
+            self._preview(rest, label_after)
+
+    def _label_with_consent(self, download_bytes: int) -> None:
+        if not download_bytes:
+            self._start_labelling()
+            return
+        question = (
+            f"Labelling needs the starter model, a one-time download of {download_bytes / 1e6:.0f} MB from "
+            "huggingface.co. Nothing about you or your posts is sent."
+        )
+        box = message(self._workspace, "Download the model?", question)
+        box.setStandardButtons(QMessageBox.StandardButton.Cancel)
+        download = box.addButton("Download", QMessageBox.ButtonRole.AcceptRole)
+        download.clicked.connect(self._start_labelling)
+        box.setDefaultButton(download)
+        box.open()
+
+    def _start_labelling(self) -> None:
+        if not self._free():
+            return
+        snapshot = self._workspace.snapshot
+        run = snapshot.unfinished if snapshot else None
+        name = run.name if run else None
+        self._workspace.follow_run(run)
+        self._jobs.start(
+            "Loading the model", lambda job: labelling.label(self._project, name=name, job=job), lambda _: None, "Pause"
+        )
+
+    def _free(self) -> bool:
+        if self._jobs.busy:
+            self._tell("A job is running. Wait for it, or stop it in the bar at the bottom, and try again.")
+        return not self._jobs.busy
+
+    def _tell(self, text: str) -> None:
+        message(self._workspace, "DepRisk", text).open()
+
+    def _fail(self, error: BaseException) -> None:
+        show_error(self._workspace, error)

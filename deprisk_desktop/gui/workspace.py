@@ -1,0 +1,145 @@
+"""An open project: its views and bars, kept up to date with the file."""
+
+from PySide6.QtCore import QSize, QTimer, Signal
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWidget
+
+from deprisk_desktop.domain.ratings import Run
+from deprisk_desktop.domain.results import Selection
+from deprisk_desktop.gui.filter_bar import FilterBar
+from deprisk_desktop.gui.job_bar import JobBar
+from deprisk_desktop.gui.lanes import Lane
+from deprisk_desktop.gui.theme import icon
+from deprisk_desktop.gui.views.overview import OverviewView
+from deprisk_desktop.gui.views.people import PeopleView
+from deprisk_desktop.gui.views.posts import PostsView
+from deprisk_desktop.gui.widgets.basics import STRETCH, button, column, frame, having, label, row, show_error
+from deprisk_desktop.gui.widgets.empty_state import OrEmpty
+from deprisk_desktop.study import projects
+from deprisk_desktop.study.projects import Project
+from deprisk_desktop.study.watching import Snapshot, Watcher
+
+PAGES = ("Overview", "Posts", "People")
+WATCH_MILLISECONDS = 1500
+
+
+class Workspace(QWidget):
+    import_chosen, export_chosen = Signal(), Signal()
+
+    def __init__(self, project: Project) -> None:
+        super().__init__()
+        self.project = project
+        self.snapshot: Snapshot | None = None
+        self._watcher = Watcher(project)
+        self._chosen_run: int | None = None
+        self.reading, self.drawing = Lane(self), Lane(self)
+        self.drawing.failed.connect(lambda error: show_error(self, error))
+        self.reading.failed.connect(self._stop_watching)
+
+        self.filters, self.jobs = FilterBar(), JobBar()
+        self.overview = OverviewView(self.reading, self.drawing)
+        self.posts, self.people = PostsView(project, self.reading), PeopleView(project, self.reading, self.drawing)
+        self._views = (self.overview, self.posts, self.people)
+        self._stack = QStackedWidget()
+        for view in self._views:
+            self._stack.addWidget(view)
+        self._first_import = button("Import posts…", self.import_chosen.emit, "primary")
+        self._first_import.hide()
+        self.body = OrEmpty(self._stack, row(STRETCH, self._first_import, STRETCH))
+        main = column(self.filters, self.body, self.jobs, spacing=0, grow=self.body)
+        self.setLayout(row(self._sidebar(), main, spacing=0, grow=main))
+
+        self.pages.currentRowChanged.connect(self._turn_page)
+        self.filters.run.activated.connect(self._choose_run)
+        self.filters.changed.connect(self.refresh)
+        self.jobs.changed.connect(self.refresh)
+        self.overview.posts_chosen.connect(self._list_posts)
+        self.posts.panel.person_chosen.connect(self._show_person)
+        self._watch = QTimer(self, interval=WATCH_MILLISECONDS)
+        self._watch.timeout.connect(self._look_for_changes)
+        self._watch.start()
+        self.refresh()
+
+    def refresh(self) -> None:
+        run, selection = self._chosen_run, self.filters.selection()
+        self.reading.request(self, lambda: self._watcher.snapshot(run, selection), self._show)
+
+    def follow_run(self, run: Run | None) -> None:
+        """None follows the latest."""
+        self._chosen_run = run.id if run else None
+
+    def focus_search(self) -> None:
+        self.pages.setCurrentRow(PAGES.index("Posts"))
+        self.posts.search.setFocus()
+
+    def shut(self) -> None:
+        """Stop any job where it is, and close the file."""
+        self._watch.stop()
+        self.jobs.stop()
+        for lane in (self.jobs.lane, self.reading, self.drawing):
+            lane.close()
+        self.project.close()
+
+    def _sidebar(self) -> QWidget:
+        self.pages = having(QListWidget(), accessibleName="Views", iconSize=QSize(18, 18))
+        for name in PAGES:
+            self.pages.addItem(QListWidgetItem(icon(name.lower()), name))
+        self.pages.setCurrentRow(0)
+        self.import_button = button("Import posts…", self.import_chosen.emit)
+        self.export_button = button("Export CSV…", self.export_chosen.emit)
+        kind = "Invented people and posts" if projects.is_demo(self.project.path) else "Encrypted project"
+        heading = column(
+            label(self.project.path.stem, "heading", wrap=True), label(kind, "muted", wrap=True), spacing=2, margin=8
+        )
+        sidebar = frame(
+            column(heading, self.pages, self.import_button, self.export_button, margin=10, grow=self.pages), "sidebar"
+        )
+        sidebar.setFixedWidth(168)
+        return sidebar
+
+    def _look_for_changes(self) -> None:
+        """Jobs here, and commands in other processes, show up the same way."""
+        if self.reading.idle and self.drawing.idle:
+            self.reading.request(self._watch, self._watcher.changed, lambda new: self.refresh() if new else None)
+
+    def _stop_watching(self, error: BaseException) -> None:
+        self._watch.stop()  # or the same error would come every few seconds
+        show_error(self, error)
+
+    def _show(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        if not self._watch.isActive():
+            self._watch.start()
+        self.filters.show_choices(snapshot.runs, snapshot.results.run, snapshot.results.names, snapshot.days)
+        self.jobs.show_backlog(snapshot.posts, snapshot.waiting)
+        self._first_import.setVisible(not snapshot.posts and not self.jobs.busy)
+        if not snapshot.posts:
+            self.body.show_empty(
+                "Start with a file of posts",
+                "Drop a CSV, TSV, JSON or JSON Lines file here. You check its columns before anything is stored.",
+            )
+        elif not len(snapshot.results):
+            self.body.show_empty("No post passes these filters", "Widen the dates, or clear the filters above.")
+        else:
+            self._views[self._stack.currentIndex()].show_results(snapshot.results)
+            self.body.show_content()
+        self.export_button.setEnabled(snapshot.results.run is not None)
+
+    def _turn_page(self, number: int) -> None:
+        self._stack.setCurrentIndex(number)
+        self.refresh()
+
+    def _choose_run(self) -> None:
+        self._chosen_run = self.filters.run.currentData()
+        self.refresh()
+
+    def _list_posts(self, selection: Selection) -> None:
+        assert self.snapshot
+        self.filters.narrow(selection)
+        self.posts.narrow(self.snapshot.results.scheme, selection)
+        self.pages.setCurrentRow(PAGES.index("Posts"))
+        self.posts.table.setFocus()
+
+    def _show_person(self, person: int) -> None:
+        self.people.wanted = person
+        self.pages.setCurrentRow(PAGES.index("People"))
+        self.people.table.setFocus()

@@ -1,0 +1,1 @@
+"""llama.cpp, and the child process that it runs in."""

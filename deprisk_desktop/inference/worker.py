@@ -1,0 +1,110 @@
+"""Run a model in a child process, so that a crash or a full memory costs only the batches in flight.
+
+The child is a fresh interpreter that is sent text and returns numbers. It never sees the key or the passphrase.
+"""
+
+import contextlib
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from itertools import islice
+from typing import Any, TypeVar
+
+from deprisk_desktop.domain.errors import DepRiskError
+from deprisk_desktop.domain.jobs import Job
+
+Tag = TypeVar("Tag")
+BATCHES_IN_FLIGHT = 3  # the child always has work while the parent stores results
+ATTEMPTS = 3
+
+
+def map_in_child(
+    make: Callable[[], Callable[[Any], Any]], batches: Iterable[tuple[Tag, list[Any]]], job: Job
+) -> Generator[tuple[Tag, list[Any]], None, None]:
+    """Apply the function that `make` builds in the child to each item, on all cores. Tags stay here.
+
+    Results come in order. A child that dies is replaced, and its batches are sent again.
+    """
+    waiting = iter(batches)
+    sent: deque[tuple[Tag, list[Any]]] = deque(islice(waiting, BATCHES_IN_FLIGHT))
+    deaths = 0
+    while sent:
+        with contextlib.closing(_Child(make)) as child:
+            for _, items in sent:
+                child.send(items)
+            while sent and (results := child.receive(job)) is not None:
+                deaths = 0
+                for batch in islice(waiting, 1):
+                    sent.append(batch)
+                    child.send(batch[1])
+                yield sent.popleft()[0], results
+        deaths += 1
+        if sent and deaths == ATTEMPTS:
+            raise DepRiskError(
+                f"The model's process stopped {ATTEMPTS} times in a row (exit code {child.exit_code}). All results so "
+                "far are saved. Close other programs to free memory and try again; `deprisk doctor` checks the engine."
+            )
+
+
+class _Child:
+    def __init__(self, make: Callable[[], object]) -> None:
+        environment = {name: value for name, value in os.environ.items() if name != "DEPRISK_PASSPHRASE"}
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "deprisk_desktop.inference.child"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=environment | {"OPENBLAS_NUM_THREADS": "1"},
+            start_new_session=True,  # Ctrl+C is for the parent to handle
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        self._requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        # Pipes block, so threads tend them and the caller stays free to notice a cancellation.
+        self._threads = [threading.Thread(target=tend, daemon=True) for tend in (self._write, self._read)]
+        for thread in self._threads:
+            thread.start()
+        self.send(make)
+
+    @property
+    def exit_code(self) -> int | None:
+        return self._process.returncode
+
+    def send(self, message: object) -> None:
+        self._requests.put(message)
+
+    def receive(self, job: Job) -> list[Any] | None:
+        """The next batch's results, or None if the child has died."""
+        while True:
+            job.check()
+            with contextlib.suppress(queue.Empty):
+                reply = self._replies.get(timeout=0.05)
+                if isinstance(reply, str):
+                    raise DepRiskError(reply)
+                return reply
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._requests.put(None)
+        for thread in self._threads:
+            thread.join()
+
+    def _write(self) -> None:
+        assert self._process.stdin
+        with contextlib.suppress(OSError), self._process.stdin as pipe:
+            for message in iter(self._requests.get, None):
+                pickle.dump(message, pipe)
+                pipe.flush()
+
+    def _read(self) -> None:
+        assert self._process.stdout
+        with contextlib.suppress(EOFError, pickle.UnpicklingError), self._process.stdout as pipe:
+            while True:
+                self._replies.put(pickle.load(pipe))
+        self._replies.put(None)

@@ -1,0 +1,102 @@
+"""Turn a chart into pixels for the window, or into a file. matplotlib is not thread-safe: use one thread."""
+
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from deprisk_desktop.domain.errors import DepRiskError
+from deprisk_desktop.domain.results import Selection
+from deprisk_desktop.reports.files import replacing
+from deprisk_desktop.reports.palette import LIGHT, Palette
+from deprisk_desktop.reports.tables import write_csv
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+FORMATS = ("png", "svg", "pdf", "csv")
+SCREEN_DPI = 96
+PRINT_DPI = 300
+PRINT_INCHES = (7.0, 3.6)
+
+
+class Mark(NamedTuple):
+    """A bar or point that can be pointed at."""
+
+    box: tuple[float, float, float, float]  # two corners, in the data's units
+    text: str
+    leads_to: Selection | int  # posts, or one post
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    caption: str
+    table: Sequence[Sequence[object]]  # its data, with a header
+    marks: Sequence[Mark]
+    draw: "Callable[[Axes, Palette], None]"
+
+
+class Picture(NamedTuple):
+    pixels: np.ndarray  # RGBA
+    boxes: np.ndarray  # for each mark left, top, right and bottom, in the window's units
+
+
+def render(chart: Chart, palette: Palette, width: int, height: int, scale: float, font: str) -> Picture:
+    with _drawn(chart, palette, (width / SCREEN_DPI, height / SCREEN_DPI), SCREEN_DPI * scale, font) as axes:
+        axes.figure.canvas.draw()
+        corners = np.array([mark.box for mark in chart.marks], float).reshape(-1, 2)
+        points = (axes.transData.transform(corners) / scale * (1, -1) + (0, height)).reshape(-1, 2, 2)
+        return Picture(np.array(axes.figure.canvas.buffer_rgba()), np.hstack([points.min(1), points.max(1)]))
+
+
+def save(chart: Chart, path: Path) -> None:
+    kind = path.suffix.lower().removeprefix(".")
+    if kind not in FORMATS:
+        raise DepRiskError(f"A chart is saved as {', '.join(FORMATS)}. End the file's name with one of those.")
+    if kind == "csv":
+        write_csv(path, chart.table)
+        return
+    with replacing(path) as partial, _drawn(chart, LIGHT, PRINT_INCHES, PRINT_DPI, "DejaVu Sans") as axes:
+        axes.figure.suptitle(chart.title, x=0.01, ha="left", weight="bold")
+        axes.figure.supxlabel(chart.caption, x=0.01, ha="left", size="small", color=LIGHT.muted)
+        axes.figure.savefig(partial, format=kind)
+
+
+@contextmanager
+def _drawn(chart: Chart, palette: Palette, inches: tuple[float, float], dpi: float, font: str) -> Iterator[Any]:
+    import matplotlib
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+    from matplotlib.font_manager import get_font_names
+
+    style: dict[Any, Any] = {
+        "text.parse_math": False,  # a community's name is text, whatever dollar signs it holds
+        "font.family": [font, "DejaVu Sans"] if font in get_font_names() else ["DejaVu Sans"],
+        "font.size": 9,
+        "pdf.fonttype": 42,
+        "text.color": palette.text,
+        "figure.facecolor": palette.card,
+        "axes.facecolor": palette.card,
+        "axes.edgecolor": palette.border,
+        "axes.labelcolor": palette.muted,
+        "axes.axisbelow": True,
+        "grid.color": palette.border,
+        "legend.frameon": False,
+        "xtick.color": palette.border,
+        "xtick.labelcolor": palette.muted,
+        "ytick.labelcolor": palette.text,
+        "ytick.major.size": 0,
+        **{f"axes.spines.{side}": False for side in ("top", "right", "left")},
+    }
+    # A warning about a missing glyph would print a piece of the user's data.
+    with matplotlib.rc_context(style), warnings.catch_warnings(action="ignore", category=UserWarning):
+        figure = Figure(inches, dpi, layout="constrained")
+        FigureCanvasAgg(figure)
+        axes = figure.add_subplot()
+        chart.draw(axes, palette)
+        yield axes

@@ -1,0 +1,78 @@
+"""Read results: a whole run as columns, a search, or one post with its evidence."""
+
+import sys
+from dataclasses import dataclass
+
+import numpy as np
+
+from deprisk_desktop.domain.ratings import NOT_LABELLED, Rating, Run
+from deprisk_desktop.domain.results import Names, Results
+from deprisk_desktop.store import posts as stored_posts
+from deprisk_desktop.store import runs as stored_runs
+from deprisk_desktop.store.project import Project
+from deprisk_desktop.study.runs import find_scheme
+
+
+class ResultsReader:
+    """Keeps what it has read, so that following a running job costs only the new rows. For one thread."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._posts = np.empty(0, stored_posts.COLUMNS)
+        self._names = Names({}, {}, {})
+        self._last: Results | None = None
+        self._last_rating = 0
+
+    def read(self, run: Run | None) -> Results:
+        """Every post, in import order, with the run's ratings as they now stand."""
+        scheme = run.scheme if run else find_scheme()
+        with self._project.reading() as db:
+            if len(new_posts := stored_posts.columns(db, after=self._posts["post"].max(initial=0).item())):
+                self._posts, self._names = np.concatenate([self._posts, new_posts]), stored_posts.names(db)
+            answers, probabilities = np.full((2, len(self._posts), len(scheme.questions)), np.nan, np.float32)
+            not_rated = np.empty(len(self._posts), object)
+            not_rated.fill(run.untouched if run else NOT_LABELLED)
+            last_rating = 0
+            if self._last is not None and self._last.run == run:
+                known, last_rating = len(self._last), self._last_rating
+                answers[:known], probabilities[:known] = self._last.answers, self._last.probabilities
+                not_rated[:known] = self._last.not_rated
+            columns = {name: np.ascontiguousarray(self._posts[name]) for name in stored_posts.COLUMNS.names or ()}
+            for part in stored_runs.rating_columns(db, run, last_rating) if run else ():
+                rows = np.searchsorted(columns["post"], part.post)
+                answers[rows], probabilities[rows] = part.answers, part.probabilities
+                not_rated[rows] = np.array(list(map(sys.intern, part.not_rated)), object)
+                last_rating = part.last_id
+        self._last = Results(
+            run, scheme, self._names, answers=answers, probabilities=probabilities, not_rated=not_rated, **columns
+        )
+        self._last_rating = last_rating
+        return self._last
+
+
+@dataclass(frozen=True)
+class ShownPost:
+    text: str
+    rating: Rating
+
+
+def read_results(project: Project, run: Run | None) -> Results:
+    return ResultsReader(project).read(run)
+
+
+def read_post(project: Project, run: Run | None, post: int) -> ShownPost:
+    with project.reading() as db:
+        rating = stored_runs.rating_of(db, run, post) if run else None
+        (text,) = stored_posts.texts(db, [post])
+    return ShownPost(text, rating or Rating(not_rated=run.untouched if run else NOT_LABELLED))
+
+
+def opening(project: Project, post: int) -> str:
+    """The start of a post, on one line."""
+    with project.reading() as db:
+        return " ".join(stored_posts.texts(db, [post], characters=240)[0].split())
+
+
+def search(project: Project, query: str) -> np.ndarray:
+    with project.reading() as db:
+        return stored_posts.search(db, query)

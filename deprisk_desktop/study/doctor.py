@@ -1,0 +1,88 @@
+"""Check that this computer can do the work, by doing a little of it. Nothing is downloaded."""
+
+import functools
+import platform
+import shutil
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from deprisk_desktop import __version__
+from deprisk_desktop.domain.errors import DepRiskError, explain
+from deprisk_desktop.domain.jobs import Job
+from deprisk_desktop.inference.machine import cores, engine_describer
+from deprisk_desktop.inference.worker import map_in_child
+from deprisk_desktop.library import installed
+from deprisk_desktop.library.catalogue import starter
+from deprisk_desktop.locations import home
+from deprisk_desktop.raters.encoder_rater import EncoderRater
+from deprisk_desktop.raters.head import Head
+from deprisk_desktop.study import projects
+
+PROBES = {"I feel so sad and alone, and I cry every night.": True, "The bus was on time, so we had tea.": False}
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    ok: bool
+    detail: str
+
+
+def examine() -> list[Finding]:
+    checks: dict[str, Callable[[], str]] = {
+        "DepRisk": lambda: (
+            f"{__version__}, Python {platform.python_version()}, {platform.system()} {platform.machine()}"
+        ),
+        "Computer": lambda: f"{cores()} cores, {psutil.virtual_memory().total / 2**30:.0f} GB of memory",
+        "Data folder": _data_folder,
+        "Encryption": _encryption,
+        "Keyring": lambda: (
+            "can remember keys" if projects.can_remember() else "none; projects ask for their passphrase"
+        ),
+        "Engine": _engine,
+        "Starter model": _starter_model,
+    }
+    findings = []
+    for subject, check in checks.items():
+        try:
+            findings.append(Finding(subject, True, check()))
+        except Exception as error:
+            findings.append(Finding(subject, False, explain(error)))
+    return findings
+
+
+def _data_folder() -> str:
+    home().mkdir(parents=True, exist_ok=True)
+    return f"{home()} ({shutil.disk_usage(home()).free / 2**30:.1f} GB free)"
+
+
+def _encryption() -> str:
+    marker = "a marker that must not be readable"
+    with tempfile.TemporaryDirectory() as folder:
+        with projects.create_project(Path(folder, "check.deprisk"), "check") as project:
+            project.set_setting("marker", marker)
+        if any(marker.encode() in file.read_bytes() for file in Path(folder).iterdir()):
+            raise DepRiskError("A test project was readable without its key. Reinstall DepRisk before using it.")
+    return "SQLCipher, AES-256; a test project is unreadable without its key"
+
+
+def _engine() -> str:
+    ((_, (build,)),) = map_in_child(engine_describer, [(None, [None])], Job())
+    return f"{build}, on the processor"
+
+
+def _starter_model() -> str:
+    entry = starter()
+    if missing := installed.missing_bytes(entry):
+        return f"not here yet; the first labelling downloads it ({missing / 1e6:.0f} MB)"
+    started = time.monotonic()
+    rater = functools.partial(EncoderRater, installed.install(entry, Job()), Head.load(entry.head))
+    ((_, replies),) = map_in_child(rater, [(None, list(PROBES))], Job())
+    if [bool(rating.answers.any()) for rating, _ in replies] != list(PROBES.values()):
+        raise DepRiskError("It gave wrong answers on two test posts. Reinstall llama-cpp-python on this computer.")
+    return f"{entry.identity}; loaded and rated two test posts rightly in {time.monotonic() - started:.1f} s"

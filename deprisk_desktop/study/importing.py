@@ -1,0 +1,181 @@
+"""Bring a file of posts into a project: all of it or, on any failure, none."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from deprisk_desktop.domain.errors import DepRiskError, UnreadableFileError
+from deprisk_desktop.domain.jobs import Job
+from deprisk_desktop.domain.posts import IncomingPost, RowProblem
+from deprisk_desktop.domain.ratings import Rating, Run
+from deprisk_desktop.domain.schemes import Scheme
+from deprisk_desktop.domain.wording import counted
+from deprisk_desktop.importers.columns import Columns, cell_text, find_column
+from deprisk_desktop.importers.tables import SUFFIXES, PostTable, TableOptions
+from deprisk_desktop.library.catalogue import sha256_of
+from deprisk_desktop.store import intake as stored_imports
+from deprisk_desktop.store import runs as stored_runs
+from deprisk_desktop.store.project import Project
+from deprisk_desktop.study.runs import find_scheme, shipped_schemes, unused_name
+
+PREVIEW_POSTS = 50
+ROWS_PER_REPORT = 2000
+OWN_LABELS_RUN = "gold"
+LABELS_DIFFER = "its labels differ from those imported before, which were kept"
+
+
+@dataclass(frozen=True)
+class ImportOptions(TableOptions):
+    dataset: str | None = None
+    labels: Mapping[str, str] | None = None  # scheme by column; None takes a column that is named after a scheme
+
+
+@dataclass
+class ImportReport:
+    file: Path
+    dataset: str
+    columns: Columns
+    import_id: int
+    added: int = 0
+    problems: Counter[tuple[str, bool]] = field(default_factory=Counter)  # by cause, and whether it was skipped
+    first_rows: dict[str, list[int]] = field(default_factory=dict)
+    labelled: Counter[str] = field(default_factory=Counter)  # by run
+
+    def lines(self) -> list[str]:
+        lines = [f'Imported {counted(self.added, "post")} from {self.file.name} into the dataset "{self.dataset}".']
+        lines += [
+            f'{counted(number, "post")} gained labels in the run "{run}".' for run, number in self.labelled.items()
+        ]
+        for (cause, skipped), number in self.problems.most_common():
+            rows = ", ".join(map(str, self.first_rows[cause])) + (", …" if number > len(self.first_rows[cause]) else "")
+            lines.append(f"{'Skipped' if skipped else 'Kept'} {counted(number, 'row')}: {cause} (at {rows}).")
+        if (stored_imports.ID_TAKEN, True) in self.problems:
+            lines.append("If those are different posts, import the file as another dataset, or with no id column.")
+        return lines
+
+
+@dataclass(frozen=True)
+class Preview:
+    names: list[str]
+    columns: Columns
+    labels: dict[str, str]
+    cells: list[list[str]]  # the first rows as they are in the file
+    posts: list[IncomingPost]  # and as they would be imported
+    obstacle: str | None  # why the import would fail with these options
+
+
+def files_in(paths: Iterable[Path]) -> list[Path]:
+    """Files as they are, and in place of a folder the tables under it."""
+    files = []
+    for path in paths:
+        inside = [p for p in sorted(path.rglob("[!.]*")) if p.suffix.lower() in SUFFIXES and p.is_file()]
+        if path.is_dir() and not inside:
+            raise UnreadableFileError(f"The folder {path} holds no CSV, TSV, JSON or JSON Lines file. Choose another.")
+        files += inside or [path]
+    return files
+
+
+def preview(path: Path, options: ImportOptions) -> Preview:
+    table = PostTable(path, options)
+    labels, posts, obstacle = _label_columns(table, options), [], None
+    try:
+        posts = [post for post in islice(table.posts(labels), PREVIEW_POSTS) if isinstance(post, IncomingPost)]
+    except UnreadableFileError as error:
+        obstacle = str(error)
+    cells = [[cell_text(r.cells.get(name))[:300] for name in table.names] for r in table.sample[:PREVIEW_POSTS]]
+    schemes = {column: scheme.name for column, scheme in labels.values()}
+    return Preview(table.names, table.columns, schemes, cells, posts, obstacle)
+
+
+def import_file(
+    project: Project, path: Path, options: ImportOptions | None = None, job: Job | None = None
+) -> ImportReport:
+    options, job = options or ImportOptions(), job or Job()
+    if project.setting("demo"):
+        raise DepRiskError("The demo's passphrase is public, so it takes no other posts. Make a new project for them.")
+    stage = f"Importing {path.name}"
+    with project.transaction() as db:
+        job.report(stage)
+        table = PostTable(path, options)
+        labels = _label_columns(table, options)
+        sha256, size = sha256_of(path), path.stat().st_size
+        dataset = options.dataset or stored_imports.dataset_of_file(db, sha256) or _dataset_for(db, table)
+        intake = stored_imports.Intake(db, dataset, _printable(path.resolve()), sha256, asdict(table.columns))
+        runs = {name: _run_for_labels(db, name, scheme) for name, (_, scheme) in labels.items()}
+        report = ImportReport(path, dataset, table.columns, intake.import_id)
+        for number, item in enumerate(table.posts(labels), 1):
+            for problem in [item] if isinstance(item, RowProblem) else _add(db, intake, item, runs, report):
+                intake.note(problem)
+                report.problems[problem.cause, problem.skipped] += 1
+                if len(rows := report.first_rows.setdefault(problem.cause, [])) < 5:
+                    rows.append(problem.row)
+            if number % ROWS_PER_REPORT == 0:
+                intake.index_for_search()
+                job.report(stage, min(table.source.bytes_read, size), size, "bytes")
+        intake.index_for_search()
+        job.check()
+    return report
+
+
+def row_problems(project: Project, report: ImportReport) -> list[RowProblem]:
+    with project.reading() as db:
+        return stored_imports.row_problems(db, report.import_id)
+
+
+def _add(
+    db: Any, intake: stored_imports.Intake, post: IncomingPost, runs: dict[str, Run], report: ImportReport
+) -> list[RowProblem]:
+    post_id, refusal = intake.add(post)
+    report.added += refusal is None
+    problems = [RowProblem(post.row, refusal)] if refusal else []
+    if post_id is None:
+        return problems
+    for name, answers in post.labels.items():
+        if (before := stored_runs.rating_of(db, runs[name], post_id)) is None:
+            stored_runs.add_ratings(db, runs[name], [(post_id, Rating(answers))])
+            report.labelled[name] += 1
+        elif before.answers is None or not np.array_equal(before.answers, answers):
+            problems = [RowProblem(post.row, LABELS_DIFFER)]
+    return problems
+
+
+def _label_columns(table: PostTable, options: ImportOptions) -> dict[str, tuple[str, Scheme]]:
+    """The column and scheme for each run that the file fills."""
+    if options.labels is not None:
+        return {column: (table.column(column), find_scheme(scheme)) for column, scheme in options.labels.items()}
+    for name, scheme in shipped_schemes().items():
+        if (column := find_column(name, table.names)) and table.holds_labels(column, scheme):
+            return {OWN_LABELS_RUN: (column, scheme)}
+    return {}
+
+
+def _run_for_labels(db: Any, name: str, scheme: Scheme) -> Run:
+    for run in stored_runs.all_runs(db):
+        if run.name == name:
+            if run.by_model or run.scheme != scheme:
+                raise DepRiskError(f'The run "{name}" holds other ratings. Rename that column and import it again.')
+            return run
+    return stored_runs.add_run(db, name, scheme, {"rater": "imported"})
+
+
+def _dataset_for(db: Any, table: PostTable) -> str:
+    """The file's name, unless that would mix it with an unrelated file of the same name from elsewhere."""
+    path, taken = table.source.path, set[str]()
+    while files := stored_imports.files_of_dataset(db, name := unused_name(_printable(path.stem), taken)):
+        if _printable(path.resolve()) in files:
+            break
+        same, clashing = stored_imports.overlap(db, name, (p for p in table.posts({}) if isinstance(p, IncomingPost)))
+        if same and same >= clashing:  # another export of the same posts
+            break
+        taken.add(name)
+    return name
+
+
+def _printable(path: object) -> str:
+    """A file's name need not be valid Unicode."""
+    return str(path).encode(errors="surrogateescape").decode(errors="replace")

@@ -1,0 +1,53 @@
+"""Follow a project while jobs, here or in another process, add to it."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from deprisk_desktop.domain.posts import moment
+from deprisk_desktop.domain.ratings import NOT_LABELLED, Run
+from deprisk_desktop.domain.results import Results, Selection
+from deprisk_desktop.store import runs as stored_runs
+from deprisk_desktop.store.project import Project
+from deprisk_desktop.study import labelling
+from deprisk_desktop.study.browsing import ResultsReader
+from deprisk_desktop.study.runs import default_run, list_runs
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    runs: list[Run]
+    results: Results  # after the selection; the rest describe the whole project
+    posts: int
+    days: tuple[date, date] | None
+    unfinished: Run | None  # the run that labelling would add to; None would start one
+    waiting: int  # posts that labelling would read
+
+
+class Watcher:
+    """For one thread."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._reader = ResultsReader(project)
+        self._revision: int | None = None
+
+    def changed(self) -> bool:
+        return self._project.revision() != self._revision
+
+    def snapshot(self, run_id: int | None, selection: Selection) -> Snapshot:
+        """Of the given run, or else the default one."""
+        with self._project.reading() as db:
+            self._revision = self._project.revision()
+            runs = list_runs(self._project)
+            shown = next((run for run in runs if run.id == run_id), None) or default_run(runs)
+            results = self._reader.read(shown)
+            current = next((run for run in (shown, *reversed(runs)) if run and labelling.resumable(run)), None)
+            if current is shown:
+                waiting = int(np.count_nonzero(results.not_rated[~results.rated] == NOT_LABELLED))
+            else:
+                waiting = len(stored_runs.unrated_posts(db, current)) if current else len(results)
+        times = results.time[~np.isnan(results.time)]
+        days = (moment(times.min()).date(), moment(times.max()).date()) if len(times) else None
+        return Snapshot(runs, results.select(selection), len(results), days, current, waiting)
