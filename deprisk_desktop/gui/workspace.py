@@ -12,7 +12,17 @@ from deprisk_desktop.gui.theme import icon
 from deprisk_desktop.gui.views.overview import OverviewView
 from deprisk_desktop.gui.views.people import PeopleView
 from deprisk_desktop.gui.views.posts import PostsView
-from deprisk_desktop.gui.widgets.basics import STRETCH, button, column, frame, having, label, row, show_error
+from deprisk_desktop.gui.widgets.basics import (
+    LIST_ROW_HEIGHT,
+    STRETCH,
+    button,
+    column,
+    frame,
+    having,
+    label,
+    row,
+    show_error,
+)
 from deprisk_desktop.gui.widgets.empty_state import OrEmpty
 from deprisk_desktop.study import projects
 from deprisk_desktop.study.projects import Project
@@ -82,7 +92,7 @@ class Workspace(QWidget):
     def _sidebar(self) -> QWidget:
         self.pages = having(QListWidget(), accessibleName="Views", iconSize=QSize(18, 18))
         for name in PAGES:
-            self.pages.addItem(QListWidgetItem(icon(name.lower()), name))
+            QListWidgetItem(icon(name.lower()), name, self.pages).setSizeHint(QSize(0, LIST_ROW_HEIGHT))
         self.pages.setCurrentRow(0)
         self.import_button = button("Import posts…", self.import_chosen.emit)
         self.export_button = button("Export CSV…", self.export_chosen.emit)

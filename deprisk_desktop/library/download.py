@@ -20,18 +20,24 @@ logging.set_verbosity_error()
 
 
 def download(entry: EncoderEntry, file: PinnedFile, folder: Path, job: Job) -> None:
-    """Leave the file in `folder`, checked against its hash. An interrupted download goes on where it stopped."""
+    """Leave the file in `folder`, checked against its hash. An interrupted download goes on where it stopped.
+
+    This low-level call sends no token, unlike `hf_hub_download`, and can resume.
+    """
     path = folder / file.name
     if not path.exists() or path.stat().st_size < file.size:
         url = hf_hub_url(entry.repository, file.name, revision=entry.revision, endpoint=os.environ.get("HF_ENDPOINT"))
         try:
             with _ReportingFile(path, file.size, job) as target:
-                file_download.http_get(url, target, resume_size=target.tell())  # sends no token
+                file_download.http_get(url, target, resume_size=target.tell(), expected_size=file.size)
         except HfHubHTTPError as error:
             status = error.response.status_code
             raise _failed(entry, folder, f"the server answered with status {status}") from error
         except HTTPError as error:
             raise _failed(entry, folder, "the server could not be reached") from error
+        except OSError as error:
+            if error.errno:  # with no number it is the library's check of the size, which the hash repeats
+                raise
     if sha256_of(path) != file.sha256:
         path.unlink()
         raise _failed(entry, folder, f"{file.name} does not match its SHA-256 hash, and was discarded")

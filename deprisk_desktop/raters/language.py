@@ -11,7 +11,7 @@ from typing import Any
 
 from deprisk_desktop.locations import shipped
 
-ENGLISH_SHARE = 0.7
+ENGLISH_SHARE = 0.6
 MARGIN = 12.0  # in log-likelihood
 SAMPLE_CHARACTERS = 20_000
 # Common in other languages' short sentences and absent from English ones: each is worth the whole margin.

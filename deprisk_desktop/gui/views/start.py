@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QLabel, QListWidget, QListWidgetItem, QWidget
 
 from deprisk_desktop.domain.wording import DISCLAIMER
 from deprisk_desktop.gui.theme import icon
-from deprisk_desktop.gui.widgets.basics import STRETCH, button, column, frame, having, label, row
+from deprisk_desktop.gui.widgets.basics import LIST_ROW_HEIGHT, STRETCH, button, column, frame, having, label, row
 from deprisk_desktop.study import settings
 
 
@@ -60,7 +60,8 @@ class StartView(QWidget):
         for path in paths:
             item = QListWidgetItem(f"{path.stem}   —   {path.parent}", self.recent)
             item.setData(Qt.ItemDataRole.UserRole, str(path))
-        self.recent.setFixedHeight(38 * len(paths))
+            item.setSizeHint(QSize(0, LIST_ROW_HEIGHT))
+        self.recent.setFixedHeight(LIST_ROW_HEIGHT * len(paths))
         self._recent_card.setVisible(bool(paths))
 
     def _open_recent(self, item: QListWidgetItem) -> None:

@@ -28,6 +28,7 @@ from deprisk_desktop.domain.errors import explain
 
 STRETCH = None
 ROW_HEIGHT = 32
+LIST_ROW_HEIGHT = 38
 Q = TypeVar("Q", bound=QObject)
 Item = QWidget | QLayout | None
 

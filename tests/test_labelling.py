@@ -1,0 +1,99 @@
+import functools
+import os
+import time
+
+import numpy as np
+import psutil
+import pytest
+
+from deprisk_desktop.domain.errors import CancelledError, DepRiskError
+from deprisk_desktop.domain.jobs import Job
+from deprisk_desktop.inference.worker import map_in_child
+from deprisk_desktop.locations import shipped
+from deprisk_desktop.study import browsing, labelling, runs
+
+DEMO = shipped("resources", "demo", "posts.csv").read_text("utf-8")
+pytestmark = pytest.mark.usefixtures("model")
+
+
+def stored(project, name):
+    with project.reading() as db:
+        sql = "SELECT post, answers, probabilities, evidence, not_rated FROM ratings WHERE run = ? ORDER BY post"
+        return db.execute(sql, [runs.find_run(project, name).id]).fetchall()
+
+
+def rated_so_far(project):
+    with project.reading() as db:
+        return db.table("ratings").count
+
+
+def test_pause_crash_and_kill_all_end_with_the_same_results(project, add, cli):
+    total = add(DEMO).added + add(DEMO.replace("demo_", "other_"), "more.csv").added
+
+    pause = Job(lambda progress: progress.done and pause.cancel())
+    with pytest.raises(CancelledError):
+        labelling.label(project, name="rough", job=pause)
+    paused = rated_so_far(project)
+    assert 0 < paused < total
+
+    process = cli("label", project.path, "--name", "rough", wait=False)
+    while rated_so_far(project) == paused and process.poll() is None:
+        time.sleep(0.005)
+    (child,) = psutil.Process(process.pid).children()
+    assert "DEPRISK_PASSPHRASE" not in child.environ()
+    process.kill()
+    process.communicate()
+    while child.is_running() and child.status() != psutil.STATUS_ZOMBIE:  # it must not outlive its parent
+        time.sleep(0.01)
+    killed = rated_so_far(project)
+    assert paused < killed < total
+
+    crashes = []
+
+    def crash_once(progress):
+        if progress.done > killed and not crashes:
+            crashes.extend(psutil.Process().children())
+            crashes[0].kill()
+
+    report = labelling.label(project, name="rough", job=Job(crash_once))
+    assert (report.earlier, report.labelled, len(crashes)) == (killed, total - killed, 1)
+    labelling.label(project, name="smooth")
+    assert stored(project, "rough") == stored(project, "smooth")
+
+
+def test_later_posts_join_the_run_and_a_post_rates_the_same_in_any_company(project, add):
+    add("text\nI feel so alone.\n")
+    first = labelling.label(project)
+    reader = browsing.ResultsReader(project)
+    reader.read(first.run)
+    add("text\nThe bus was late.\n...\nI feel so alone.\n", "later.csv")
+    assert reader.read(first.run).not_rated.tolist() == ["", *["not labelled yet"] * 3]
+
+    second = labelling.label(project)
+    assert (second.run, second.earlier, second.labelled) == (first.run, 1, 3)
+    results = reader.read(first.run)
+    np.testing.assert_array_equal(results.probabilities[0], results.probabilities[3])
+    np.testing.assert_array_equal(results.answers, browsing.read_results(project, first.run).answers)
+    with project.reading() as db:
+        assert db.execute("SELECT post, length(vector) FROM vectors").fetchall() == [(1, 768), (2, 768), (4, 768)]
+    assert labelling.label(project).labelled == 0
+
+
+def test_another_recipe_starts_another_run(project, add, monkeypatch):
+    add("text\nhello there\n")
+    first = labelling.label(project).run
+    monkeypatch.setattr(labelling, "READING_VERSION", -1)
+    assert labelling.label(project).run.name == f"{first.name}-2"
+    with pytest.raises(DepRiskError, match="made another way"):
+        labelling.label(project, name=first.name)
+
+
+def test_a_child_that_keeps_dying_is_an_error():
+    with pytest.raises(DepRiskError, match="stopped 3 times"):
+        list(map_in_child(os.abort, [(None, ["text"])], Job()))
+
+
+def test_a_fault_in_the_child_does_not_quote_its_input():
+    with pytest.raises(DepRiskError, match="ValueError") as failure:
+        list(map_in_child(functools.partial(type, 0.0), [(None, ["secret"])], Job()))
+    assert "secret" not in str(failure.value)
