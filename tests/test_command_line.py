@@ -66,6 +66,7 @@ def test_failures_name_their_cause(cli, add, project):
         ("import", project.path, "posts.csv", "--labels", "coder"): "SCHEME:COLUMN",
         ("label", project.path, "--scheme", "moods"): "Choose from: emotions",
         ("label", project.path, "--model", "large"): "no model",
+        ("export", project.path, "posts.csv"): "imported from",
         ("export", project.path, project.path): "CSV only",
         ("export", project.path, "out.csv", "--run", "other"): "This project has: coder",
     }.items():
@@ -76,7 +77,7 @@ def test_failures_name_their_cause(cli, add, project):
 def test_a_folder_is_imported_without_its_other_tables(cli, project, tmp_path):
     (tmp_path / "data").mkdir()
     (tmp_path / "data" / "posts.csv").write_text(POSTS)
-    (tmp_path / "data" / "people.csv").write_text("author,group\nfern,control\n")
+    (tmp_path / "data" / "people.csv").write_text("author,bio\nfern,likes long walks\n")
     done = cli("import", project.path, "data")
     assert "Imported 3 posts" in done.out
     assert "Passed over" in done.err

@@ -13,7 +13,8 @@ from deprisk_desktop.domain.errors import CancelledError, UnreadableFileError
 from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.domain.posts import MAX_POST_CHARACTERS, iso_time
 from deprisk_desktop.importers import dates, source
-from deprisk_desktop.importers.columns import Columns, cell_text
+from deprisk_desktop.importers.cells import as_text
+from deprisk_desktop.importers.columns import Columns
 from deprisk_desktop.importers.tables import PostTable, TableOptions
 from deprisk_desktop.store import posts as stored
 from deprisk_desktop.study import browsing, importing, runs
@@ -64,6 +65,11 @@ SPELLINGS = {
     "lines.jsonl": "\n\n".join(map(json.dumps, RECORDS)),
     "lines.json": "\r\n".join(map(json.dumps, RECORDS)).encode("utf-8-sig"),
     "one-after-another.json": "\n".join(json.dumps(record, indent=1) for record in RECORDS),
+    "listing.json": json.dumps({"data": {"children": [{"kind": "t3", "data": record} for record in RECORDS]}}),
+    "by-person.json": json.dumps(
+        [{"id": r["author"], "posts": [{k: r[k] for k in r if k != "author"}]} for r in RECORDS]
+    ),
+    "day-and-time.csv": table([[*HEADER, "Time"], *([*p[:3], p[3][:10], p[4], p[3][11:16]] for p in POSTS)]),
     "nested.jsonl": "\n".join(json.dumps(r | {"author": {"name": r["author"]}}) for r in RECORDS),
 }
 
@@ -72,7 +78,7 @@ SPELLINGS = {
 def test_every_spelling_gives_the_same_posts(project, add, name):
     report = add(SPELLINGS[name], name)
     assert contents(project) == POSTS
-    assert not report.problems
+    assert dict(report.problems) == ({("above the header", True): 2} if name == "titled.csv" else {})
 
 
 @given(
@@ -87,7 +93,7 @@ def test_any_text_survives_a_table(tmp_path_factory, bodies, delimiter):
     path = tmp_path_factory.getbasetemp() / "any.csv"
     path.write_bytes(table([["id", "text"], *enumerate(bodies)], delimiter=delimiter).encode())
     posts = PostTable(path, TableOptions(encoding="utf-8")).posts({})
-    assert [post.text for post in posts] == list(map(cell_text, bodies))
+    assert [post.text for post in posts] == list(map(as_text, bodies))
 
 
 @pytest.mark.parametrize(
@@ -97,6 +103,13 @@ def test_any_text_survives_a_table(tmp_path_factory, bodies, delimiter):
         ("one-column.csv", 'text\nWell, here we are\n"Two, quoted"\n', ["Well, here we are", "Two, quoted"]),
         ("other-names.csv", "Nutzer;Beitrag\nann;what a long day\nbo;and a long night\n", ["what a long day", "and a long night"]),
         ("list.csv", "User,Post\nu1,\"['one thing', \"\"it's two\"\"]\"\n", ["one thing", "it's two"]),
+        ("numpy.csv", "user,post\nu1,['one thing' 'two']\n", ["one thing", "two"]),
+        ("known-word.csv", "ann,forum,I wrote this and nobody knows it\nbo,board,and I wrote this\n", ["I wrote this and nobody knows it", "and I wrote this"]),
+        ("known-value.csv", "u0,comment,I feel low\nu1,comment,I feel fine\n", ["I feel low", "I feel fine"]),
+        ("known-post.csv", "a first post\nand a second\nand a third\n\nmessage\nand then the last one\n", ["a first post", "and a second", "and a third", "message", "and then the last one"]),
+        ("raw-quotes.tsv", 'author\ttext\na\t"one\nb\ttwo\nc\tthree"\n', ['"one', "two", 'three"']),
+        ("code.csv", "text,id\n```x = 1```,1\n", ["```x = 1```"]),
+        ("tweets.jsonl", '{"full_text": "a long one here"}\n{"text": "short"}', ["a long one here", "short"]),
         ("list.json", '[{"user": "u1", "posts": ["one", "two"]}]', ["one", "two"]),
         ("turns.csv", ",0,1,2\n0,hi,hello,how are you\n1,hello,how are you,fine\n", ["hi", "hello", "how are you", "fine"]),
         ("titles.csv", "title,selftext\nLong week,Tea\nGone,[removed]\n,Only this\n", ["Long week\n\nTea", "Gone", "Only this"]),
@@ -139,6 +152,8 @@ def test_one_order_holds_for_the_whole_column(project, add):
     assert contents(project)[0][3] == "2024-04-03T00:00:00Z"
     add(ambiguous, "us.csv", date_order="month-first")
     assert contents(project)[-1][3] == "2024-03-04T00:00:00Z"
+    add("date,text\n24-03-15,a\n", "iso.csv", date_order="year-first")
+    assert contents(project)[-1][3] == "2024-03-15T00:00:00Z"
 
 
 def test_every_row_is_accounted_for(project, add):
@@ -168,6 +183,17 @@ def test_a_broken_line_costs_only_itself(project, add):
         ("people.csv", "author,label\nu1,Low\n", "no column looks like"),
         ("open-quote.csv", "id,text\n" + "1,fine\n" * 600 + '2,"secret\n3,more\n', "row 602 has a quotation mark"),
         ("cut.json", '[{"text": "a"}, {"text": "secret', "cut short at item 2"),
+        ("columns.json", '{"author": {"0": "secret"}, "text": {"0": "a b c"}}', "not a list of posts"),
+        ("arrays.json", '{"author": ["secret"], "text": ["a b c"]}', "not a list of posts"),
+        ("by-name.json", '{"secret": {"text": "a b c"}, "bo": {"text": "d e f"}}', "not a list of posts"),
+        ("two-lists.json", '{"posts": [{"text": "a"}], "secret": [{"text": "b"}]}', "several separate lists"),
+        (
+            "bad-byte.csv",
+            b"text\n" + "I don’t know what to do today\n".encode() * 99 + b"caf\xe9\n",
+            "not utf-8",
+        ),
+        ("short-years.csv", "date,text\n24-03-15,a\n", "ambiguous"),
+        ("typo.csv", "text,emotions\na,anger\nb,sadness\nc,sadnes\n", 'row 4 of "emotions"'),
         ("book.csv", b"PK\x03\x04secret", "workbook"),
         ("noise.csv", bytes(range(256)) * 9, "not a table|not utf-8"),
         ("years.csv", "date,text\n2019,secret\n", "does not hold whole dates"),
@@ -179,6 +205,17 @@ def test_a_bad_file_names_its_cause_and_adds_nothing(project, add, name, content
         add(content, name)
     assert "secret" not in str(failure.value)
     assert contents(project) == []
+
+
+def test_other_columns_do_not_count_a_file_twice(add):
+    add("writer,text\nann,hello\n")
+    with pytest.raises(UnreadableFileError, match="imported before with other columns"):
+        add("writer,text\nann,hello\n", columns=Columns(author="writer"))
+
+
+def test_a_title_is_read_beside_a_named_body(project, add):
+    add("title,selftext\nOnly a title,\n", columns=Columns(text="selftext"))
+    assert texts(project) == ["Only a title"]
 
 
 def test_an_endless_line_is_refused(add, monkeypatch):

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from deprisk_desktop.domain.sentences import WINDOW_WORDS, split_sentences
@@ -20,6 +20,9 @@ FOREIGN = (Path(__file__).parent / "data" / "not_english.txt").read_text("utf-8"
         ("> I give up\n&gt; me too\nPlease don’t.", ["Please don't."]),
         (">be me\n>tired", [">be me", ">tired"]),
         ("@ann see https://example.org/a.b now &amp; then", ["see now & then"]),
+        ("> how are you\ni am not well", ["i am not well"]),
+        (">be me\n>no friends\n\nAnyone?", [">be me", ">no friends", "Anyone?"]),
+        ("awww.i see", ["awww.i see"]),
         ("tired@work again", ["tired@work again"]),
         ("😀 12 ... https://example.org ann@example.org u/ann", []),
     ],
@@ -40,6 +43,15 @@ def test_every_word_is_read_and_no_piece_is_long(words):
     assert covered >= {place for place, character in enumerate(text) if character.isalpha()}
     assert all(len(piece.words.split()) <= WINDOW_WORDS + 1 for piece in pieces)
     assert all(piece.words == " ".join(text[piece.start : piece.end].split()) for piece in pieces)
+
+
+@given(st.text(max_size=200) | st.text("aA .?!\n\"'“”()&#;9>@é😀\u2028…", max_size=200))
+@example("A\u00a0.A b\u2028. c")
+@example("a &#" + "9" * 5000)
+def test_no_text_can_stop_a_job(text):
+    pieces = split_sentences(text)
+    assert all(0 <= piece.start < piece.end <= len(text) for piece in pieces)
+    assert is_english(" ".join(piece.words for piece in pieces)) in (True, False)
 
 
 @pytest.mark.parametrize("text", FOREIGN)

@@ -1,6 +1,6 @@
 """The import command."""
 
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,8 @@ from deprisk_desktop.cli import terminal
 
 
 def _label_columns(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str] | None:
+    if values == ("",):
+        return {}
     pairs = [value.partition(":") for value in values]
     if not all(scheme and column for scheme, _, column in pairs):
         raise click.BadParameter("write it as SCHEME:COLUMN, such as emotions:coder_a.")
@@ -27,7 +29,9 @@ def _label_columns(ctx: click.Context, option: click.Parameter, values: tuple[st
 @click.option("--id", metavar="COL", help="The source's id for the post.")
 @click.option("--position", metavar="COL", help="The order of undated posts.")
 @click.option("--labels", metavar="SCHEME:COL", multiple=True, callback=_label_columns, help="Make a column a run.")
-@click.option("--date-order", type=click.Choice(["day-first", "month-first"]), help="For dates like 03/04/2024.")
+@click.option(
+    "--date-order", type=click.Choice(["day-first", "month-first", "year-first"]), help="For dates like 03/04/2024."
+)
 @click.option("--encoding", metavar="NAME", help="If the file is not UTF-8, UTF-16 or Windows-1252.")
 @click.option("--dataset", metavar="NAME", help="The dataset to add to; by default the file's name.")
 @click.option("--list-skipped", is_flag=True, help="List every row that was skipped or lost its date.")
@@ -50,20 +54,22 @@ def import_(
     from deprisk_desktop.importers.tables import NoTextColumnError
     from deprisk_desktop.study import importing
 
-    options = importing.ImportOptions(Columns(**columns), date_order, encoding, dataset, labels)
+    options = importing.ImportOptions(Columns(**columns), date_order, encoding, dataset=dataset, labels=labels)
     imported = failed = 0
     with terminal.unlock(path) as project, project.sole_writer():
         for file in importing.files_in(sources):
             try:
                 with terminal.watched_job() as job:
-                    report = importing.import_file(project, file, options, job)
+                    report = importing.import_file(
+                        project, file, replace(options, named_text_only=file not in sources), job
+                    )
             except UnreadableFileError as error:
                 passed_over = isinstance(error, NoTextColumnError) and file not in sources  # a folder's other tables
                 terminal.say(f"{'Passed over' if passed_over else 'Error'}: {error}")
                 failed += not passed_over
                 continue
             imported += 1
-            roles = (f"{role} = {shown}" for role, shown in asdict(report.columns).items() if shown)
+            roles = (f"{role} = {name}" for role, name in report.columns.items())
             terminal.say(f"Columns: {', '.join(roles)}")
             click.echo("\n".join(report.lines()))
             for problem in importing.row_problems(project, report) if list_skipped else ():

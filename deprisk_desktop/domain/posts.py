@@ -6,6 +6,8 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 
 MAX_POST_CHARACTERS = 1_000_000
+# What a site leaves in place of a post that has gone.
+PLACEHOLDERS = {"[removed]", "[deleted]", "[removed by reddit]", "[ removed by reddit ]", "[deleted by user]"}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 

@@ -13,11 +13,16 @@ WINDOW_WORDS = 36
 OVERLAP_WORDS = 8
 
 # A line break between lower-case words is a wrapped line, not the end of a sentence.
-_LINE = re.compile(r"(?:[^\n]|(?<=[a-z,])\n(?=[a-z]))+")
-_QUOTED_LINE = re.compile(r"\s*(?:>|&gt;)(?![!._:<])")  # not a spoiler or an emoticon
+_LINE = re.compile(
+    r"(?P<quoted>[ \t]*+(?:>|&gt;)(?![!._:<]).*)"  # but not a spoiler or an emoticon
+    r"|(?:.|(?<=[a-z,])\n(?=[a-z]))+"
+)
+_GREENTEXT = re.compile(r"(?:>|&gt;) ?(?:be me|mfw|tfw)\b", re.IGNORECASE)  # there, > marks the writer's own story
+_ENTITY = re.compile(r"&#?\w{1,10};")
+_ODD_SPACE = re.compile(r"[^\S ]")
 _TOKEN = re.compile(r"\S{1,200}")
 _NOT_WORDS = re.compile(
-    r"(?:https?://|www\.)\S+|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]*\w|(?<!\w)(?:@|/?[ur]/)\w+"
+    r"(?:https?://|\bwww\.)\S+|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]*\w|(?<!\w)(?:@|/?[ur]/)\w+"
     r"|</?(?:p|br|b|i|a|em|div|span)\b[^<>]*>",
     re.IGNORECASE,
 )
@@ -35,8 +40,9 @@ def split_sentences(text: str) -> list[Sentence]:
     """The writer's sentences. Lines that quote someone else are left out, unless there is nothing else."""
     own: list[Sentence] = []
     quoted: list[Sentence] = []
+    quotes_others = not _GREENTEXT.search(text)
     for line in _LINE.finditer(text):
-        found = quoted if _QUOTED_LINE.match(line[0]) else own
+        found = quoted if line["quoted"] and quotes_others else own
         for start, end in _pieces(line[0]):
             words = plain_words(line[0][start:end])
             if _LETTER.search(words):
@@ -45,13 +51,16 @@ def split_sentences(text: str) -> list[Sentence]:
 
 
 def plain_words(text: str) -> str:
-    text = unicodedata.normalize("NFKC", html.unescape(text)).translate(_PLAIN_MARKS)
+    text = unicodedata.normalize("NFKC", _ENTITY.sub(lambda match: html.unescape(match[0]), text)).translate(
+        _PLAIN_MARKS
+    )
     return " ".join(_NOT_WORDS.sub(" ", text).split())
 
 
 def _pieces(line: str) -> Iterator[tuple[int, int]]:
     # Blanking links keeps their dots from ending a sentence, and keeps every offset.
     line = _NOT_WORDS.sub(lambda match: " " * len(match[0]), line)
+    line = _ODD_SPACE.sub(" ", line)  # sentencex panics on a multi-byte space before a full stop
     for sentence in sentencex.get_sentence_boundaries("en", line):
         tokens = [match.span() for match in _TOKEN.finditer(line, sentence["start_index"], sentence["end_index"])]
         if not tokens:

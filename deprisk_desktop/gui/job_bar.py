@@ -45,16 +45,26 @@ class JobBar(QFrame):
         return self._job is not None
 
     def start(
-        self, title: str, work: Callable[[Job], T], then: Callable[[T], object], stop_text: str = "Cancel"
+        self,
+        title: str,
+        work: Callable[[Job], T],
+        then: Callable[[T], object] = lambda _: None,
+        *,
+        after_error: Callable[[], object] = lambda: None,
+        stop_text: str = "Cancel",
     ) -> None:
+        """`after_error` follows once the user has read the error. A job that was stopped is followed by nothing."""
+
+        def fail(error: BaseException) -> None:
+            if not isinstance(error, CancelledError):
+                show_error(self, error).finished.connect(lambda: after_error())
+
         self._job = job = Job(self._progressed.emit)
         self._pace = Pace()
         self.stop_button.setText(stop_text)
         self._show_progress(Progress(title, 0, 0, ""))
         self._show_buttons()
-        self.lane.request(
-            job, lambda: work(job), lambda result: self._end(then, result), lambda e: self._end(self._fail, e)
-        )
+        self.lane.request(job, lambda: work(job), lambda result: self._end(then, result), lambda e: self._end(fail, e))
         self.changed.emit()
 
     def stop(self) -> None:
@@ -93,7 +103,3 @@ class JobBar(QFrame):
         self._show_buttons()
         self.changed.emit()
         then(outcome)
-
-    def _fail(self, error: BaseException) -> None:
-        if not isinstance(error, CancelledError):
-            show_error(self, error)

@@ -85,7 +85,12 @@ class Tasks(QObject):
                 report = importing.import_file(self._project, path, options, job)
                 return report, importing.row_problems(self._project, report)
 
-            self._jobs.start(f"Importing {path.name}", work, lambda done: self._imported(*done, rest, label_now))
+            self._jobs.start(
+                f"Importing {path.name}",
+                work,
+                lambda done: self._imported(*done, rest, label_now),
+                after_error=lambda: self._preview(rest, label_after),
+            )
 
         dialog = ImportDialog(self._workspace, path)
         dialog.confirmed.connect(start)
@@ -123,7 +128,7 @@ class Tasks(QObject):
         name = run.name if run else None
         self._workspace.follow_run(run)
         self._jobs.start(
-            "Loading the model", lambda job: labelling.label(self._project, name=name, job=job), lambda _: None, "Pause"
+            "Loading the model", lambda job: labelling.label(self._project, name=name, job=job), stop_text="Pause"
         )
 
     def _free(self) -> bool:

@@ -1,9 +1,12 @@
 """Which column holds what: guessed from names and contents, for the user to correct."""
 
+import functools
 import re
 import unicodedata
 from dataclasses import dataclass
 from typing import Any
+
+from deprisk_desktop.importers.cells import as_text
 
 # For each role, the names that files use, best first, as `fold` leaves them.
 NAMES = {
@@ -22,9 +25,10 @@ NAMES = {
     "position": "position postindex order",
 }
 KNOWN_NAMES = {name for names in NAMES.values() for name in names.split()}
-TEXT_NAMES = {*NAMES["text"].split(), *NAMES["title"].split()}
-# A Reddit file can mix submissions and comments, which keep their words under different names.
-REDDIT_TEXT = ("selftext", "body")
+BODY_NAMES = set(NAMES["text"].split())
+TEXT_NAMES = BODY_NAMES | set(NAMES["title"].split())
+# One file can keep its words under either name, row by row: submissions and comments, long tweets and short.
+ALTERNATIVES = {"selftext": ("selftext", "body"), "body": ("selftext", "body"), "full_text": ("full_text", "text")}
 SENTENCE_WORDS = 3
 
 
@@ -41,17 +45,9 @@ class Columns:
     position: str | None = None
 
 
+@functools.lru_cache(4096)
 def fold(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
-
-
-def cell_text(value: Any) -> str:
-    """Any cell as clean text, the same whichever program or system saved it."""
-    if not isinstance(value, str):
-        return "" if value is None or value != value else str(value)
-    text = value.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n").strip()
-    # Encoding drops the halves of emoji that some exporters leave.
-    return text if text.isascii() else unicodedata.normalize("NFC", text.encode(errors="ignore").decode())
 
 
 def find_column(name: str, columns: list[str]) -> str | None:
@@ -64,7 +60,7 @@ def find_column(name: str, columns: list[str]) -> str | None:
 
 def guess_columns(given: dict[str, str], columns: list[str], sample: list[dict[str, Any]]) -> Columns:
     """Complete the roles that the user gave."""
-    values = {column: [text for cells in sample if (text := cell_text(cells.get(column)))] for column in columns}
+    values = {column: [text for cells in sample if (text := as_text(cells.get(column)))] for column in columns}
     words = {column: sum(len(t.split()) for t in texts) / (len(texts) or 1) for column, texts in values.items()}
     roles = dict(given)
     for role in (role for role in NAMES if role not in given):
@@ -72,8 +68,8 @@ def guess_columns(given: dict[str, str], columns: list[str], sample: list[dict[s
         named = [column for name in NAMES[role].split() for column in free if fold(column) == name]
         if role == "text":
             roles[role] = _guess_text(named, free, words)
-        elif role == "title" and "text" in given:
-            roles[role] = ""  # the user said where the text is
+        elif role == "title" and fold(roles["text"]) not in BODY_NAMES:
+            roles[role] = ""  # beside such a column, "title" could as well be a job's
         else:
             roles[role] = next((column for column in named if _fits(role, values[column])), "")
     return Columns(**roles)

@@ -7,8 +7,8 @@ from typing import Literal
 
 from dateutil import parser
 
-DateOrder = Literal["day-first", "month-first"]
-ORDERS: tuple[DateOrder, ...] = ("day-first", "month-first")
+DateOrder = Literal["day-first", "month-first", "year-first"]
+ORDERS: tuple[DateOrder, ...] = ("day-first", "month-first", "year-first")
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)?(?:[eE]\+?\d{1,2})?")
 _GROUPED = re.compile(r"\d{1,3}(?:[, ]\d{3})+(?:\.\d+)?")
@@ -22,18 +22,29 @@ EARLIEST, LATEST = datetime(1971, 1, 1, tzinfo=UTC), datetime(2100, 1, 1, tzinfo
 
 def has_day_and_month(text: str) -> bool:
     """Whether this is spelled like 03/04/2024, so that its meaning rests on the order."""
-    return bool((match := _DAY_AND_MONTH.search(text)) and int(match[1]) != int(match[2]))
+    return bool(
+        (match := _DAY_AND_MONTH.search(text)) and (int(match[1]) != int(match[2]) or _may_start_with_year(match))
+    )
 
 
 def settle_order(texts: Iterable[str]) -> DateOrder | None:
     """The order that the first telling date shows, such as 25/04/2024; None if no date tells."""
     for text in texts:
-        if match := _DAY_AND_MONTH.search(text):
+        if (match := _DAY_AND_MONTH.search(text)) and not _may_start_with_year(match):
             if int(match[2]) <= 12 < int(match[1]):
                 return "day-first"
             if int(match[1]) <= 12 < int(match[2]):
                 return "month-first"
     return None
+
+
+def _may_start_with_year(match: re.Match[str]) -> bool:
+    return bool(re.fullmatch(r"\d\d-(0\d|1[0-2])-\d\d", match[0]))
+
+
+def with_time(date: str, time: str) -> str:
+    """Join a time of day that has a column of its own."""
+    return f"{date} {time}" if re.match(r"\d\d?:\d\d", time) and ":" not in date and not date.isdecimal() else date
 
 
 def parse_time(text: str, order: DateOrder | None) -> int | None:
@@ -77,9 +88,9 @@ def _from_words(text: str, order: DateOrder | None) -> datetime:
         raise ValueError("too long for a date")
     if match := _DAY_AND_MONTH.search(text):
         # dateutil would swap day and month in any row where the order does not fit.
-        day, month = (match[1], match[2]) if order == "day-first" else (match[2], match[1])
         year = "%Y" if len(match[3]) == 4 else "%y"
-        date = datetime.strptime(f"{match[3]} {month} {day}", f"{year} %m %d").date()
+        layout = {"day-first": f"%d %m {year}", "year-first": "%y %m %d"}.get(order or "", f"%m %d {year}")
+        date = datetime.strptime(" ".join(match.groups()), layout).date()
         text = text.replace(match[0], date.isoformat())
     # dateutil reads GMT+2 as two hours west, and fills whatever is missing from a default.
     text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)", " ", text)

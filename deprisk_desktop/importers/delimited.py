@@ -14,6 +14,7 @@ HEAD_LINES = 50
 ONE_COLUMN = "\x1f"  # a delimiter that text does not hold
 DELIMITERS = ("\t", ",", ";", "|", ONE_COLUMN)
 CONVERSATION_HEADER = ["", "0", "1", "2"]
+_FILLER = re.compile(r"|```[a-z]*|sep=.?")  # an empty row, a pasted code fence, or a hint for Excel
 
 csv.field_size_limit(MAX_LINE_CHARACTERS)
 
@@ -35,9 +36,11 @@ class DelimitedTable:
         turns: set[str] = set()
         width = len(self._header)
         for row, cells in self._rows():
-            if row <= self._header_row or not "".join(cells).strip() or cells[0].startswith("```"):
+            if row == self._header_row or _FILLER.fullmatch("".join(cells).strip()):
                 continue
-            if self._is_conversation:  # sliding windows over conversations: each turn appears in several rows
+            if row < self._header_row:
+                yield RowProblem(row, "above the header")
+            elif self._is_conversation:  # sliding windows over conversations: each turn appears in several rows
                 for turn in cells[1:]:
                     if turn.strip() and turn not in turns:
                         turns.add(turn)
@@ -70,57 +73,68 @@ class DelimitedTable:
         )
 
     def _breaks_quoting_rules(self) -> bool:
-        """Whether the file only makes sense with a row on each line and its quotation marks as plain text."""
+        """Whether each line is a whole row, which reading quotation marks as CSV's would break or merge."""
+        lines = islice(self._source.lines(), self._header_row, None)
+        if len({line.count(self._delimiter) for line in lines if line.strip()}) != 1:
+            return False
         try:
-            for _ in self._reader():
-                pass
+            return any("\n" in cell and self._delimiter in cell for cells in self._reader() for cell in cells)
         except csv.Error:
-            rows = islice(self._source.lines(), self._header_row, None)
-            return len({line.count(self._delimiter) for line in rows if line.strip()}) == 1
-        return False
+            return True
 
 
 def _find_header(head: list[str], wanted: set[str]) -> tuple[str, int, list[str]]:
     """The delimiter, the header's row (0 if there is none) and its cells."""
     tables = {mark: list(csv.reader(head, delimiter=mark, skipinitialspace=True)) for mark in DELIMITERS}
-
-    # Best is the row that names the most columns we know, among them one of text.
-    best, found = 0.0, None
-    for mark, rows in tables.items():
-        for row, cells in enumerate(rows, 1):
-            names = {fold(cell) for cell in cells if len(cell) < 100}
-            known = names & (KNOWN_NAMES | wanted)
-            # One familiar word could be a post, or a note above the table; it counts only at the top.
-            if len(known) > 1 or (known and (row == 1 or _follows_notes(rows, row))):
-                is_whole = mark != ONE_COLUMN or not re.search(r"[\t,;|]", cells[0])
-                score = (len(known) + 0.5 * bool(names & (TEXT_NAMES | wanted))) * is_whole
-                if score > best:
-                    best, found = score, (mark, row, cells)
-    if found:
-        mark, row, cells = found
+    candidates = [(mark, row) for mark, rows in tables.items() for row in range(1, len(rows) + 1)]
+    scores = [_header_score(tables[mark], row, wanted) for mark, row in candidates]
+    if any(scores):
+        mark, row = candidates[scores.index(max(scores))]
+        cells = tables[mark][row - 1]
         return ONE_COLUMN if len(cells) == 1 else mark, row, cells
 
-    # Otherwise go by shape: the delimiter that gives nearly every row the same width.
+    # No name is familiar, so go by shape: the delimiter that gives nearly every row the same width.
     for mark, rows in tables.items():
         widths = Counter(len(cells) for cells in rows if "".join(cells).strip())
         for width, count in widths.most_common(1):
             if (width > 1 and count >= 0.7 * widths.total()) or mark == ONE_COLUMN:
                 row, cells = next((row, cells) for row, cells in enumerate(rows, 1) if len(cells) == width)
-                return (mark, row, cells) if _could_be_header(cells) else (mark, 0, [""] * width)
+                return (mark, row, cells) if _could_be_header(cells, rows[row:]) else (mark, 0, [""] * width)
     return ONE_COLUMN, 0, []
 
 
+def _header_score(rows: list[list[str]], row: int, wanted: set[str]) -> float:
+    """How many columns this row names that we know, one of text counting for more."""
+    cells = rows[row - 1]
+    known = {fold(cell) for cell in cells if len(cell) < 100} & (KNOWN_NAMES | wanted)
+    if not known or (len(cells) == 1 and re.search(r"[\t,;|]", cells[0])):
+        return 0
+    # One familiar word could as well be a post, a value such as "comment", or a note above the table.
+    if len(known) == 1 and not (
+        _follows_notes(rows, row) and (known <= wanted or not _looks_like_data(cells, rows[row:]))
+    ):
+        return 0
+    return len(known) + 0.5 * bool(known & (TEXT_NAMES | wanted))
+
+
 def _follows_notes(rows: list[list[str]], row: int) -> bool:
-    """Whether all the rows above are narrower, as titles and export details are."""
-    widths = [sum(bool(cell.strip()) for cell in cells) for cells in rows[:row]]
-    return max(widths[:-1]) < widths[-1] or widths[-2] == 0
+    """Whether any rows above are narrower, as titles and export details are."""
+    *above, width = (sum(bool(cell.strip()) for cell in cells) for cells in rows[:row])
+    return max(above, default=0) < width or (len(above) == 2 and above[-1] == 0)
 
 
-def _could_be_header(cells: list[str]) -> bool:
+def _looks_like_data(cells: list[str], below: list[list[str]]) -> bool:
+    """A header has no date or sentence in it, and its cells do not recur down their columns."""
+    if any(len(cell.split()) > 5 or re.search(r"\d[/.:-]\d+[/.:-]\d|\d{9}", cell) for cell in cells):
+        return True
+    return any(a == b != "" for other in below if other != cells for a, b in zip(cells, other, strict=False))
+
+
+def _could_be_header(cells: list[str], below: list[list[str]]) -> bool:
     if [cell for cell in cells if cell] == [str(number) for number in range(len(cells) - (not cells[0]))]:
         return True  # a data frame whose columns were never named
-    name = r"|[^\W\d][\w.:()/-]*( [\w.:()/-]+){0,2}" if len(cells) > 1 else r"[^\W\d]\w*"
-    return all(re.fullmatch(name, cell.strip()) for cell in cells)
+    name = r"|[^\W\d][\w.:()/-]*( [\w.:()/-]+)?" if len(cells) > 1 else r"[^\W\d]\w*"
+    return all(re.fullmatch(name, cell.strip()) for cell in cells) and not _looks_like_data(cells, below)
 
 
 def _unique_names(header: list[str]) -> list[str]:

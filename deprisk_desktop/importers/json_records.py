@@ -9,11 +9,14 @@ from typing import IO, Any
 import ijson
 
 from deprisk_desktop.domain.posts import RowProblem
-from deprisk_desktop.importers.columns import TEXT_NAMES, fold
+from deprisk_desktop.importers.columns import BODY_NAMES, TEXT_NAMES, fold
 from deprisk_desktop.importers.source import SAMPLE_BYTES, Record, Source
 
 NESTED_LEVELS = 2
 RECORDS_FOR_COLUMNS = 1000
+_ONE_LIST = 'Save it as one list with an object for each post (in pandas, orient="records")'
+
+Event = tuple[str, str, Any]  # ijson's path, kind and value
 
 
 class JsonTable:
@@ -29,7 +32,7 @@ class JsonTable:
     def records(self) -> Iterator[Record | RowProblem]:
         for row, value in self._lines() if self._by_line else self._items():
             if isinstance(value, dict):
-                yield Record(row, _flattened(value, NESTED_LEVELS))
+                yield from (Record(row, _flattened(post, NESTED_LEVELS)) for post in _posts_in(value))
             elif isinstance(value, str) and not self._by_line:
                 yield Record(row, {"text": value})
             else:
@@ -44,7 +47,11 @@ class JsonTable:
         row = 0
         try:
             with self._source.opened() as stream:
-                items = ijson.items(_Utf8(self._source, stream), self._prefix, multiple_values=True)
+                data = _Utf8(self._source, stream)
+                if self._prefix in ("", "item"):
+                    items = ijson.items(data, self._prefix, multiple_values=True)
+                else:
+                    items = ijson.items(self._only_list(ijson.parse(data, multiple_values=True)), self._prefix)
                 for row, item in enumerate(items, 1):
                     yield row, item
         except (ijson.JSONError, UnicodeError):
@@ -53,21 +60,31 @@ class JsonTable:
                 "Look there for a stray comma, a comment, NaN or a missing bracket, or export the file again",
             ) from None
 
+    def _only_list(self, events: Iterator[Event]) -> Iterator[Event]:
+        """Reading one list of several would lose the others' posts without a word."""
+        for event in events:
+            if _names_text_in_list(event) and not event[0].startswith(self._prefix):
+                raise self._source.unreadable("it holds several separate lists of posts", _ONE_LIST)
+            yield event
+
     def _find_posts(self) -> str:
         """Where an outer object keeps its list of posts, or "" if the object is itself a post."""
         lists: list[str] = []
         with self._source.opened() as stream:
             try:
-                for prefix, event, value in islice(ijson.parse(_Utf8(self._source, stream)), 100_000):
-                    if event == "start_map" and prefix.endswith(".item"):
-                        lists.append(prefix)
-                    elif event == "map_key" and fold(value) in TEXT_NAMES - {"title"} and prefix in lists[-1:]:
-                        return prefix
-                    elif event == "string" and fold(prefix) in TEXT_NAMES - {"title"}:
+                for event in islice(ijson.parse(_Utf8(self._source, stream), multiple_values=True), 100_000):
+                    path, kind, _ = event
+                    if _names_text_in_list(event):
+                        return path[: path.index(".item") + len(".item")]
+                    if kind == "string" and fold(path) in BODY_NAMES and path != "message":  # not a server's status
                         return ""
+                    if kind == "start_map" and path.endswith(".item"):
+                        lists.append(path)
             except ijson.JSONError:
-                pass  # reading the records reports it, with its place
-        return lists[0] if lists else ""
+                return ""  # reading the records reports it, with its place
+        if len(set(lists)) != 1:
+            raise self._source.unreadable("it is not a list of posts", _ONE_LIST)
+        return lists[0]
 
 
 class _Utf8:
@@ -83,6 +100,11 @@ class _Utf8:
         return text.encode()
 
 
+def _names_text_in_list(event: Event) -> bool:
+    path, kind, value = event
+    return kind == "map_key" and ".item" in path and fold(value) in BODY_NAMES
+
+
 def _is_json_lines(head: str) -> bool:
     """Several lines, of which an early one is a whole object, and no list that the first one opens."""
     lines = re.split(r"[\r\n]+", head, maxsplit=5)
@@ -96,6 +118,22 @@ def _parsed(line: str) -> Any:
         return json.loads(line, strict=False)
     except (ValueError, RecursionError):
         return None
+
+
+def _is_post(value: Any) -> bool:
+    return isinstance(value, dict) and any(isinstance(v, str) and fold(k) in TEXT_NAMES for k, v in value.items())
+
+
+def _posts_in(record: dict[str, Any]) -> list[dict[str, Any]]:
+    """A record with no text of its own may wrap a post, or list one person's posts, which share its other values."""
+    if not _is_post(record):
+        inner = {name: v if isinstance(v, list) else [v] for name, v in record.items()}
+        if holders := [name for name, values in inner.items() if any(map(_is_post, values))]:
+            shared = {name: value for name, value in record.items() if name not in holders}
+            if "id" in shared and isinstance(record[holders[0]], list):  # beside a list of posts, it is the person's
+                shared.setdefault("user_id", shared.pop("id"))
+            return [shared | post for name in holders for post in inner[name] if isinstance(post, dict)]
+    return [record]
 
 
 def _flattened(record: dict[str, Any], levels: int) -> dict[str, Any]:

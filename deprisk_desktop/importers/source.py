@@ -33,11 +33,10 @@ class Source:
             raise UnreadableFileError(f"There is no file at {path}. Check the name and the folder.")
         if encoding is None:
             with path.open("rb") as file:
-                sample = file.read(SAMPLE_BYTES)
-            if len(sample) == SAMPLE_BYTES:
-                sample = sample.rstrip(_NON_ASCII)  # end on a whole character
-            match = charset_normalizer.from_bytes(sample, cp_isolation=USUAL_ENCODINGS, threshold=1.0).best()
-            encoding = match.encoding if match else "utf_8"
+                sample = file.read(SAMPLE_BYTES).rstrip(_NON_ASCII)  # end on a whole character
+            match = charset_normalizer.from_bytes(sample, cp_isolation=USUAL_ENCODINGS).best()
+            # UTF-8 with one bad byte would pass for Windows-1252, garbled throughout: better to fail on that byte.
+            encoding = match.encoding if match and "â€" not in str(match) else "utf_8"
         return cls(path, "utf_8_sig" if encoding.lower().replace("-", "_") in ("utf_8", "utf8") else encoding)
 
     @contextmanager

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from deprisk_desktop.domain import ratings
+from deprisk_desktop.domain.posts import PLACEHOLDERS
 from deprisk_desktop.domain.ratings import Rating, Span
 from deprisk_desktop.domain.sentences import Sentence, split_sentences
 from deprisk_desktop.raters.head import Head
@@ -13,7 +14,6 @@ from deprisk_desktop.raters.language import is_english
 # Part of a run's recipe. Raise it with any change to splitting, language rules or pooling that alters a rating.
 READING_VERSION = 1
 MOST_EVIDENCE = 5
-_PLACEHOLDERS = {"[removed]", "[deleted]", "[removed by reddit]", "[ removed by reddit ]", "[deleted by user]"}
 
 
 class EncoderRater:
@@ -27,7 +27,7 @@ class EncoderRater:
 
     def __call__(self, text: str) -> tuple[Rating, np.ndarray | None]:
         """The rating, and the post's vector if it was read."""
-        if text.strip().lower() in _PLACEHOLDERS:
+        if text.strip().lower() in PLACEHOLDERS:
             return Rating(not_rated=ratings.REMOVED), None
         if not (sentences := split_sentences(text)):
             return Rating(not_rated=ratings.NO_WORDS), None

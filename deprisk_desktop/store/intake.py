@@ -16,10 +16,14 @@ ALREADY_THERE = "already in the project"
 ID_TAKEN = "its id belongs to a post with other text, which was kept"
 
 
-def dataset_of_file(db: Database, sha256: str) -> str | None:
-    """Where a file with these very bytes went, if one was imported."""
-    sql = "SELECT name FROM imports JOIN datasets ON datasets.id = dataset WHERE sha256 = ? ORDER BY imports.id"
-    return next((name for (name,) in db.execute(sql, [sha256]).fetchall()), None)
+def imports_of_file(db: Database, sha256: str) -> dict[str, dict[str, Any]]:
+    """The datasets that a file with these very bytes went into, and with which columns."""
+    sql = "SELECT name, columns FROM imports JOIN datasets ON datasets.id = dataset WHERE sha256 = ?"
+    return {name: json.loads(columns) for name, columns in db.execute(sql, [sha256])}
+
+
+def source_files(db: Database) -> list[str]:
+    return [file for (file,) in db.execute("SELECT DISTINCT file FROM imports")]
 
 
 def files_of_dataset(db: Database, name: str) -> set[str]:

@@ -9,6 +9,7 @@ from deprisk_desktop.domain.ratings import Run
 from deprisk_desktop.domain.results import Selection
 from deprisk_desktop.reports import tables
 from deprisk_desktop.store import posts as stored_posts
+from deprisk_desktop.store.intake import source_files
 from deprisk_desktop.store.project import Project
 from deprisk_desktop.study.browsing import read_results
 
@@ -28,8 +29,10 @@ def export_ratings(
     """A row a post, in import order. Returns the number of posts."""
     if out.suffix.lower() != ".csv":
         raise DepRiskError(f"This version exports CSV only. Name the file {out.stem}.csv.")
-    if out.exists() and out.samefile(project.path):
-        raise DepRiskError("That is the project itself. Choose another name for the export.")
+    with project.reading() as db:
+        originals = {project.path, *map(Path, source_files(db))}
+    if out.exists() and out.resolve() in originals:
+        raise DepRiskError(f"{out.name} is the project, or a file that it was imported from. Choose another name.")
     results = read_results(project, run).select(selection or Selection())
 
     def rows() -> Iterator[Sequence[object]]:

@@ -11,11 +11,12 @@ import numpy as np
 
 from deprisk_desktop.domain.errors import DepRiskError, UnreadableFileError
 from deprisk_desktop.domain.jobs import Job
-from deprisk_desktop.domain.posts import IncomingPost, RowProblem
+from deprisk_desktop.domain.posts import PLACEHOLDERS, IncomingPost, RowProblem
 from deprisk_desktop.domain.ratings import Rating, Run
 from deprisk_desktop.domain.schemes import Scheme
 from deprisk_desktop.domain.wording import counted
-from deprisk_desktop.importers.columns import Columns, cell_text, find_column
+from deprisk_desktop.importers.cells import as_text
+from deprisk_desktop.importers.columns import Columns, find_column
 from deprisk_desktop.importers.tables import SUFFIXES, PostTable, TableOptions
 from deprisk_desktop.library.catalogue import sha256_of
 from deprisk_desktop.store import intake as stored_imports
@@ -39,7 +40,7 @@ class ImportOptions(TableOptions):
 class ImportReport:
     file: Path
     dataset: str
-    columns: Columns
+    columns: dict[str, str]  # by role, as they may be shown
     import_id: int
     added: int = 0
     problems: Counter[tuple[str, bool]] = field(default_factory=Counter)  # by cause, and whether it was skipped
@@ -73,7 +74,8 @@ def files_in(paths: Iterable[Path]) -> list[Path]:
     """Files as they are, and in place of a folder the tables under it."""
     files = []
     for path in paths:
-        inside = [p for p in sorted(path.rglob("[!.]*")) if p.suffix.lower() in SUFFIXES and p.is_file()]
+        tables = (p for p in sorted(path.rglob("*")) if p.suffix.lower() in SUFFIXES and p.is_file())
+        inside = [p for p in tables if not any(part.startswith(".") for part in p.relative_to(path).parts)]
         if path.is_dir() and not inside:
             raise UnreadableFileError(f"The folder {path} holds no CSV, TSV, JSON or JSON Lines file. Choose another.")
         files += inside or [path]
@@ -87,7 +89,7 @@ def preview(path: Path, options: ImportOptions) -> Preview:
         posts = [post for post in islice(table.posts(labels), PREVIEW_POSTS) if isinstance(post, IncomingPost)]
     except UnreadableFileError as error:
         obstacle = str(error)
-    cells = [[cell_text(r.cells.get(name))[:300] for name in table.names] for r in table.sample[:PREVIEW_POSTS]]
+    cells = [[as_text(r.cells.get(name))[:300] for name in table.names] for r in table.sample[:PREVIEW_POSTS]]
     schemes = {column: scheme.name for column, scheme in labels.values()}
     return Preview(table.names, table.columns, schemes, cells, posts, obstacle)
 
@@ -104,10 +106,11 @@ def import_file(
         table = PostTable(path, options)
         labels = _label_columns(table, options)
         sha256, size = sha256_of(path), path.stat().st_size
-        dataset = options.dataset or stored_imports.dataset_of_file(db, sha256) or _dataset_for(db, table)
+        dataset = _dataset_for(db, table, sha256, options.dataset)
         intake = stored_imports.Intake(db, dataset, _printable(path.resolve()), sha256, asdict(table.columns))
         runs = {name: _run_for_labels(db, name, scheme) for name, (_, scheme) in labels.items()}
-        report = ImportReport(path, dataset, table.columns, intake.import_id)
+        shown = {role: table.shown(name) for role, name in asdict(table.columns).items() if name}
+        report = ImportReport(path, dataset, shown, intake.import_id)
         for number, item in enumerate(table.posts(labels), 1):
             for problem in [item] if isinstance(item, RowProblem) else _add(db, intake, item, runs, report):
                 intake.note(problem)
@@ -163,13 +166,25 @@ def _run_for_labels(db: Any, name: str, scheme: Scheme) -> Run:
     return stored_runs.add_run(db, name, scheme, {"rater": "imported"})
 
 
-def _dataset_for(db: Any, table: PostTable) -> str:
+def _dataset_for(db: Any, table: PostTable, sha256: str, chosen: str | None) -> str:
+    earlier = stored_imports.imports_of_file(db, sha256)
+    name = chosen or next(iter(earlier), None) or _name_for(db, table)
+    if earlier.get(name, asdict(table.columns)) != asdict(table.columns):
+        raise table.source.unreadable(
+            "it was imported before with other columns, and its posts would count twice",
+            "To correct the columns, import it into a new project, or under another dataset name (--dataset)",
+        )
+    return name
+
+
+def _name_for(db: Any, table: PostTable) -> str:
     """The file's name, unless that would mix it with an unrelated file of the same name from elsewhere."""
     path, taken = table.source.path, set[str]()
     while files := stored_imports.files_of_dataset(db, name := unused_name(_printable(path.stem), taken)):
         if _printable(path.resolve()) in files:
             break
-        same, clashing = stored_imports.overlap(db, name, (p for p in table.posts({}) if isinstance(p, IncomingPost)))
+        posts = (p for p in table.posts({}) if isinstance(p, IncomingPost) and p.text and p.text not in PLACEHOLDERS)
+        same, clashing = stored_imports.overlap(db, name, posts)
         if same and same >= clashing:  # another export of the same posts
             break
         taken.add(name)

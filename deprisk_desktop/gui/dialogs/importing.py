@@ -19,7 +19,12 @@ ROLES = {
     "text": "Text", "title": "Title", "author": "Author", "date": "Date",
     "community": "Community", "id": "Post id", "position": "Order, if undated",
 }  # fmt: skip
-DATE_ORDERS = (("From the file", None), ("Day first", "day-first"), ("Month first", "month-first"))
+DATE_ORDERS = (
+    ("From the file", None),
+    ("Day first", "day-first"),
+    ("Month first", "month-first"),
+    ("Year first", "year-first"),
+)
 ENCODINGS = (
     ("From the file", None), ("UTF-8", "utf-8"), ("UTF-16", "utf-16"), ("Windows Western", "cp1252"),
     ("Windows Central European", "cp1250"), ("Windows Cyrillic", "cp1251"), ("Mac Roman", "mac-roman"),
@@ -34,6 +39,7 @@ class ImportDialog(Dialog):
     def __init__(self, parent: QWidget, path: Path) -> None:
         super().__init__(parent, f"Import {path.name}", "Import")
         self._path, self._options = path, ImportOptions()
+        self._own_labels: str | None = None  # the column that would become the gold run unasked
         self.roles = {role: combo(title, self._correct) for role, title in ROLES.items()}
         self.labels = combo("Emotion labels", self._correct_labels)
         self.date_order, self.encoding = combo("Dates like 03/04", self._correct), combo("Encoding", self._reread)
@@ -66,7 +72,8 @@ class ImportDialog(Dialog):
         self._refresh(columns=columns, date_order=self.date_order.currentData())
 
     def _correct_labels(self) -> None:
-        self._refresh(labels={name: DEFAULT_SCHEME} if (name := self.labels.currentData()) else {})
+        name = self.labels.currentData()
+        self._refresh(labels=None if name == self._own_labels else {name: DEFAULT_SCHEME} if name else {})
 
     def _reread(self) -> None:
         self._refresh(encoding=self.encoding.currentData(), columns=Columns(), labels=None)
@@ -77,6 +84,8 @@ class ImportDialog(Dialog):
         self.lane.request(self, lambda: importing.preview(self._path, options), self._show)
 
     def _show(self, preview: Preview) -> None:
+        if self._options.labels is None:
+            self._own_labels = next(iter(preview.labels), None)
         chosen = {box: getattr(preview.columns, role) for role, box in self.roles.items()}
         for box, name in (chosen | {self.labels: next(iter(preview.labels), "")}).items():
             offer(box, [("None", ""), *((name, name) for name in preview.names)])

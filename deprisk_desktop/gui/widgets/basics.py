@@ -157,8 +157,10 @@ def message(parent: QWidget, title: str, text: str, icon: QMessageBox.Icon = QMe
     return box
 
 
-def show_error(parent: QWidget, error: BaseException) -> None:
-    message(parent, "DepRisk", explain(error), QMessageBox.Icon.Warning).open()
+def show_error(parent: QWidget, error: BaseException) -> QMessageBox:
+    box = message(parent, "DepRisk", explain(error), QMessageBox.Icon.Warning)
+    box.open()
+    return box
 
 
 def ask_save_path(parent: QWidget, title: str, suggestion: Path, kinds: Sequence[str]) -> Path | None:
