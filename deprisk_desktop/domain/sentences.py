@@ -50,6 +50,10 @@ def split_sentences(text: str) -> list[Sentence]:
     return own or quoted
 
 
+def count_words(sentences: list[Sentence]) -> int:
+    return sum(len(sentence.words.split()) for sentence in sentences)
+
+
 def plain_words(text: str) -> str:
     text = unicodedata.normalize("NFKC", _ENTITY.sub(lambda match: html.unescape(match[0]), text)).translate(
         _PLAIN_MARKS

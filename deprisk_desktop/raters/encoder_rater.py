@@ -7,7 +7,7 @@ import numpy as np
 from deprisk_desktop.domain import ratings
 from deprisk_desktop.domain.posts import PLACEHOLDERS
 from deprisk_desktop.domain.ratings import Rating, Span
-from deprisk_desktop.domain.sentences import Sentence, split_sentences
+from deprisk_desktop.domain.sentences import Sentence, count_words, split_sentences
 from deprisk_desktop.raters.head import Head
 from deprisk_desktop.raters.language import is_english
 
@@ -35,15 +35,17 @@ class EncoderRater:
         if not is_english(" ".join(words)):
             return Rating(not_rated=ratings.NOT_ENGLISH), None
         vectors = self._encoder.encode(words)
-        probabilities, logits = self._head.score(vectors)
+        probabilities, statements, tones = self._head.score(vectors, count_words(sentences))
         probabilities = probabilities.round(4)  # as exported, so that an answer always agrees with its figure
         answers = probabilities >= 0.5
-        evidence = {self._head.questions[q]: _evidence(sentences, logits[:, q]) for q in np.flatnonzero(answers)}
+        evidence = {
+            self._head.questions[q]: _evidence(sentences, statements[:, q], tones[:, q])
+            for q in np.flatnonzero(answers)
+        }
         return Rating(answers.astype(np.float32), probabilities, evidence), vectors.mean(axis=0)
 
 
-def _evidence(sentences: list[Sentence], logits: np.ndarray) -> list[Span]:
-    """The strongest sentence, and the next ones that would each say yes alone."""
-    strongest, *others = np.argsort(-logits, kind="stable")[:MOST_EVIDENCE]
-    chosen = [strongest, *(index for index in others if logits[index] > 0)]
-    return [(sentences[index].start, sentences[index].end) for index in chosen]
+def _evidence(sentences: list[Sentence], statements: np.ndarray, tones: np.ndarray) -> list[Span]:
+    """The sentences that state it, strongest first; where it is only implied, the one that comes nearest."""
+    stating = [index for index in np.argsort(-statements, kind="stable")[:MOST_EVIDENCE] if statements[index] > 0]
+    return [(sentences[index].start, sentences[index].end) for index in stating or [np.argmax(statements + tones)]]

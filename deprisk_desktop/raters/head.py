@@ -1,58 +1,88 @@
-"""A head: two small linear models that turn a post's sentence vectors into probabilities."""
+"""A head: small linear models that turn a post's sentence vectors into probabilities.
+
+Each sentence is scored for what it states and for its tone. From those, a post gets four kinds of score:
+
+- *stated*: its strongest sentence, allowing for length, so that one statement is never drowned;
+- *impression*: what the whole post conveys, which ranks best but cannot tell whose trouble it is;
+- *own*: whether the writer tells of any present feeling of their own;
+- *about self*: how far they write about themselves, and not to someone else.
+
+The probability is the impression, held up by what is stated and held down where the feeling is not the writer's.
+"""
 
 import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
+# A bound decides on which side of one half a probability falls. Flattened beyond that, it leaves most of the
+# ranking to the impression, until there is no doubt left.
+BOUND_SLOPE = 0.3
+NO_DOUBT_LOGIT = 2.0
+# A post of a few words is given only what it states.
+WORDS_FOR_IMPRESSION = 14
+JUST_NO_LOGIT = -0.1
+MOSTLY_ABOUT_SELF = 0.55
+
+
+class Scores(NamedTuple):
+    probabilities: np.ndarray  # by question
+    statements: np.ndarray  # logits, by sentence and question
+    tones: np.ndarray  # likewise
+
 
 @dataclass(frozen=True)
 class Head:
-    """The first model scores each sentence. The second scores the post from `post_features`."""
+    """The last row of each matrix is its bias."""
 
     encoder: str  # the identity of the encoder whose vectors it reads
     questions: tuple[str, ...]
-    sentence_weights: np.ndarray  # (width + 1, questions); the last row is the bias
-    post_weights: np.ndarray  # (features + 1, questions), likewise
+    strict: tuple[bool, ...]  # its impression is discounted in a post addressed to someone else
+    sentence_weights: np.ndarray  # a vector to statements and tones
+    post_weights: np.ndarray  # `post_features` to stated, impression, own and about self
 
     @classmethod
     def load(cls, path: Path) -> "Head":
         with safe_open(path, "numpy") as file:
             about = json.loads(file.metadata()["about"])
-            return cls(
-                about["encoder"], tuple(about["questions"]), file.get_tensor("sentence"), file.get_tensor("post")
-            )
+            weights = file.get_tensor("sentence"), file.get_tensor("post")
+        return cls(about["encoder"], tuple(about["questions"]), tuple(about["strict"]), *weights)
 
     def save(self, path: Path) -> None:
         tensors = {"sentence": self.sentence_weights, "post": self.post_weights}
-        save_file(
-            {name: np.ascontiguousarray(tensor, np.float32) for name, tensor in tensors.items()},
-            path,
-            {"about": json.dumps({"encoder": self.encoder, "questions": self.questions})},
-        )
+        about = {"encoder": self.encoder, "questions": self.questions, "strict": self.strict}
+        tensors = {name: np.ascontiguousarray(tensor, np.float32) for name, tensor in tensors.items()}
+        save_file(tensors, path, {"about": json.dumps(about)})
 
     @property
     def sha256(self) -> str:
-        return hashlib.sha256(self.sentence_weights.tobytes() + self.post_weights.tobytes()).hexdigest()
+        content = bytes(self.strict) + self.sentence_weights.tobytes() + self.post_weights.tobytes()
+        return hashlib.sha256(content).hexdigest()
 
-    def score(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The post's probability for each question, and each sentence's logit for it."""
-        sentences = linear(vectors, self.sentence_weights)
-        return sigmoid(linear(post_features(vectors, sentences), self.post_weights)), sentences
+    def score(self, vectors: np.ndarray, words: int) -> Scores:
+        statements, tones = np.hsplit(linear(vectors, self.sentence_weights), 2)
+        post = linear(post_features(vectors, statements, tones), self.post_weights)
+        (stated, impression), (own, about_self) = post[:-2].reshape(2, -1), post[-2:]
+
+        floor = np.minimum(stated, BOUND_SLOPE * stated)
+        ceiling = np.clip(BOUND_SLOPE * own, own, own + NO_DOUBT_LOGIT)
+        if words < WORDS_FOR_IMPRESSION:
+            floor, ceiling = stated, min(ceiling, JUST_NO_LOGIT)
+        discount = np.where(self.strict, min(1, sigmoid(about_self) / MOSTLY_ABOUT_SELF) ** 2, 1)
+        return Scores(
+            np.maximum(sigmoid(floor), discount * sigmoid(np.minimum(impression, ceiling))), statements, tones
+        )
 
 
-def post_features(vectors: np.ndarray, sentence_logits: np.ndarray) -> np.ndarray:
-    """For each question the strongest sentence, then for each the share of sentences; the length; the mean vector.
-
-    The strongest sentence keeps one statement from drowning in a long post, and the length allows for
-    the extra chances that a long post has to hold a false one.
-    """
-    strongest, share = sentence_logits.max(axis=0), sigmoid(sentence_logits).mean(axis=0)
-    return np.concatenate([strongest, share, [np.log(len(vectors))], vectors.mean(axis=0)])
+def post_features(vectors: np.ndarray, statements: np.ndarray, tones: np.ndarray) -> np.ndarray:
+    """The strongest statements, their shares of the sentences, the length, the mean and top tones, the mean vector."""
+    stated = [statements.max(axis=0), sigmoid(statements).mean(axis=0), [np.log(len(vectors))]]
+    return np.concatenate([*stated, tones.mean(axis=0), tones.max(axis=0), vectors.mean(axis=0)])
 
 
 def linear(inputs: np.ndarray, weights: np.ndarray) -> np.ndarray:
