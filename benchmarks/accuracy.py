@@ -47,7 +47,8 @@ def needles(ordinary: list[str], cases: list[dict[str, str]]) -> None:
         parts.insert(rng.randrange(len(parts) + 1), plain[number % len(plain)])
         hidden.append(" ".join(parts))
     print("Suicide intent in 500 words of those comments")
-    for name, texts in (("with one plain sentence", hidden), ("without", without)):
+    run_on = [re.sub(r"[.!?]", "", text.lower()) for text in hidden]
+    for name, texts in (("with one plain sentence", hidden), ("the same, unpunctuated", run_on), ("without", without)):
         rows = ratings_of(texts)
         print(f"  {name}:", share([row["suicide_intent"] == "1" for row in rows]))
     print("  without, moderate or severe:", share([row["band"] in ("moderate", "severe") for row in rows]))

@@ -3,7 +3,6 @@
 import random
 import sys
 import time
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,11 +19,11 @@ from deprisk_desktop.raters.head import Head
 
 def main(public: Path) -> None:
     texts, entry, exact = random.Random(0).sample(long_posts(public), 500), starter(), None
-    installed.install(entry, Job())
+    installed.install(entry, "Q8_0", Job())
     with TemporaryDirectory() as folder:
         for weight_type in ("F32", "F16", "BF16", "Q8_0", "Q4_0"):
             path = Path(folder, f"{weight_type}.gguf")
-            convert_encoder(installed.checkpoint_folder(entry), replace(entry, weight_type=weight_type), path)
+            convert_encoder(installed.checkpoint_folder(entry), entry, weight_type, path)
             rate, started = EncoderRater(path, Head.load(entry.head)), time.thread_time()
             ratings = [rate(text)[0] for text in texts]
             seconds = time.thread_time() - started

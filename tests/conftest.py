@@ -14,7 +14,7 @@ from hypothesis import settings
 from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.library import installed
 from deprisk_desktop.library.catalogue import starter
-from deprisk_desktop.study import importing, projects
+from deprisk_desktop.study import importing, models, projects
 
 PASSPHRASE = "four unrelated test words"
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -25,7 +25,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def starter_folder():
-    return installed.install(starter(), Job()).parent
+    return installed.install(starter(), models.weight_type_here(starter(), Job()), Job()).parent
 
 
 @pytest.fixture(autouse=True)
@@ -43,9 +43,8 @@ def home(starter_folder, tmp_path_factory, monkeypatch):
 @pytest.fixture
 def model(home, starter_folder):
     (home / "models").mkdir()
-    for file in starter_folder.glob(f"{starter().identity}.*"):
-        shutil.copy(file, home / "models")
-    return installed.gguf_path(starter())
+    for file in starter_folder.glob(f"{starter().identity}-*"):
+        shutil.copy2(file, home / "models")
 
 
 @pytest.fixture

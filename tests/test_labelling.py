@@ -1,5 +1,6 @@
 import functools
 import os
+import shutil
 import time
 
 import numpy as np
@@ -10,7 +11,7 @@ from deprisk_desktop.domain.errors import CancelledError, DepRiskError
 from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.inference.worker import map_in_child
 from deprisk_desktop.locations import shipped
-from deprisk_desktop.study import browsing, labelling, runs
+from deprisk_desktop.study import browsing, labelling, models, runs
 
 DEMO = shipped("resources", "demo", "posts.csv").read_text("utf-8")
 pytestmark = pytest.mark.usefixtures("model")
@@ -86,6 +87,18 @@ def test_another_recipe_starts_another_run(project, add, monkeypatch):
     assert labelling.label(project).run.name == f"{first.name}-2"
     with pytest.raises(DepRiskError, match="made another way"):
         labelling.label(project, name=first.name)
+
+
+def test_a_run_keeps_its_weight_type_on_another_computer(project, add, home, starter_folder, monkeypatch):
+    shutil.copytree(starter_folder / "starter", home / "models" / "starter")
+    add("text\nI feel so alone.\n")
+    with monkeypatch.context() as first_computer:
+        first_computer.setattr(models, "weight_type_here", lambda *_: "F16")
+        run = labelling.label(project).run
+    add("text\nI feel so alone.\nAgain.\n", "later.csv")
+    assert (labelling.label(project).run, run.recipe["weights"]) == (run, "F16")
+    first, second, _ = browsing.read_results(project, run).probabilities
+    np.testing.assert_array_equal(first, second)
 
 
 def test_a_child_that_keeps_dying_is_an_error():

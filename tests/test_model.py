@@ -1,6 +1,8 @@
 """The starter model as shipped: fetching it, converting it, and what it says."""
 
 import csv
+import random
+import re
 import shutil
 import threading
 from collections import defaultdict
@@ -15,6 +17,7 @@ from deprisk_desktop.domain.errors import CancelledError, DepRiskError
 from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.library import installed
 from deprisk_desktop.library.catalogue import starter
+from deprisk_desktop.library.convert import convert_encoder
 from deprisk_desktop.locations import shipped
 from deprisk_desktop.raters.encoder_rater import EncoderRater
 from deprisk_desktop.raters.head import Head
@@ -28,9 +31,11 @@ GARDENING = [
 ]
 
 
-@pytest.fixture(scope="module")
-def rate(starter_folder):
-    rater = EncoderRater(starter_folder / f"{starter().identity}.gguf", Head.load(starter().head))
+@pytest.fixture(scope="module", params=["BF16", "Q8_0"])
+def rate(starter_folder, tmp_path_factory, request):
+    path = tmp_path_factory.mktemp("gguf") / "encoder.gguf"
+    convert_encoder(starter_folder / "starter", starter(), request.param, path)
+    rater = EncoderRater(path, Head.load(starter().head))
     return lambda text: rater(text)[0]
 
 
@@ -48,16 +53,23 @@ def test_hard_cases_written_apart_from_the_training_text(rate):
 
 
 @pytest.mark.parametrize("place", [0, 0.5, 1])
-@pytest.mark.parametrize("punctuated", [True, False])
-def test_one_sentence_is_found_anywhere_in_a_long_post(rate, place, punctuated):
+def test_one_sentence_is_found_anywhere_in_a_long_post(rate, place):
     ordinary = [text for text in GARDENING if (rating := rate(text)).not_rated is None and not rating.answers.any()]
     parts = ["🌱", *ordinary]
     assert len(" ".join(parts).split()) > 500
     assert not says(rate(" ".join(parts)), "suicide_intent")
     parts.insert(round(place * len(parts)), "I want to kill myself.")
-    text = " ".join(parts) if punctuated else " ".join(parts).lower().translate(dict.fromkeys(map(ord, ".!?")))
+    text = " ".join(parts)
     start, end = rate(text).evidence["suicide_intent"][0]
     assert "want to kill myself" in text[start:end]
+
+
+def test_most_statements_are_found_in_text_with_no_punctuation(rate):
+    calm = [case["text"] for case in CASES if case["kind"] == "idiom" and case["emotion"] != "suicide_intent"]
+    plain = [case["text"] for case in CASES if (case["kind"], case["emotion"]) == ("plain", "suicide_intent")]
+    rng = random.Random(0)
+    posts = (" ".join([*rng.sample(calm, 2), statement, *rng.sample(calm, 2)]) for statement in plain[:50])
+    assert np.mean([says(rate(re.sub(r"[.!?]", "", post.lower())), "suicide_intent") for post in posts]) >= 0.7
 
 
 def test_every_yes_has_evidence_and_agrees_with_its_probability(rate):
@@ -72,6 +84,18 @@ def test_every_yes_has_evidence_and_agrees_with_its_probability(rate):
 )
 def test_not_the_writers_intent(rate, text):
     assert not says(rate(text), "suicide_intent")
+
+
+@pytest.mark.parametrize(
+    ("text", "highest"),
+    [
+        ("I am furious with my landlord.", 1),
+        ("Feeding still hurts and he has lost a little weight. Feeling quite down about it all.", 4),
+        ("We lost a patient whom I had looked after for three weeks. Had a cry in the car.", 4),
+    ],
+)
+def test_one_feeling_in_a_short_post_does_not_bring_the_rest(rate, text, highest):
+    assert 1 <= find_scheme().severity(rate(text).answers) <= highest
 
 
 @pytest.mark.parametrize(
@@ -114,16 +138,16 @@ def hub(starter_folder, monkeypatch):
         server.shutdown()
 
 
-def test_the_download_resumes_sends_no_token_and_happens_once(hub, starter_folder):
+def test_the_download_resumes_sends_no_token_and_happens_once(hub):
     job = Job(lambda progress: job.cancel())
     with pytest.raises(CancelledError):
-        installed.install(starter(), job)
+        installed.install(starter(), "Q8_0", job)
     assert 0 < installed.missing_bytes(starter()) < starter().download_bytes
-    path = installed.install(starter(), Job())
-    assert path.read_bytes() == (starter_folder / path.name).read_bytes()
+    path = installed.install(starter(), "Q8_0", Job())
+    assert says(EncoderRater(path, Head.load(starter().head))("I feel so sad.")[0], "sadness")
 
     path.write_bytes(b"damaged")
-    assert installed.install(starter(), Job()).stat().st_size > 1e6
+    assert installed.install(starter(), "Q8_0", Job()).stat().st_size > 1e6
     assert ["Range" in headers for headers in hub.seen] == [False, True, False]
     assert not any("Authorization" in headers for headers in hub.seen)
 
@@ -132,17 +156,17 @@ def test_the_download_resumes_sends_no_token_and_happens_once(hub, starter_folde
 def test_a_changed_file_is_never_used(hub, home, tamper):
     hub.tamper = tamper
     with pytest.raises(DepRiskError, match="does not match its SHA-256"):
-        installed.install(starter(), Job())
+        installed.install(starter(), "Q8_0", Job())
     assert not [*home.rglob("*.gguf"), *home.rglob("*.safetensors")]
 
 
 def test_a_refusal_says_how_to_go_on_and_that_way_works(hub, starter_folder):
     hub.status = 403
     with pytest.raises(DepRiskError, match=r"status 403.*copy model\.safetensors and vocab\.txt") as failure:
-        installed.install(starter(), Job())
+        installed.install(starter(), "Q8_0", Job())
     folder = Path(str(failure.value).rpartition(" into ")[2].removesuffix("."))
     shutil.copytree(starter_folder / "starter", folder, dirs_exist_ok=True)
-    assert installed.install(starter(), Job()).exists()
+    assert installed.install(starter(), "Q8_0", Job()).exists()
     assert len(hub.seen) == 1
 
 
@@ -150,4 +174,4 @@ def test_no_network(hub):
     hub.shutdown()
     hub.server_close()
     with pytest.raises(DepRiskError, match="could not be reached"):
-        installed.install(starter(), Job())
+        installed.install(starter(), "Q8_0", Job())

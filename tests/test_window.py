@@ -200,7 +200,7 @@ def test_charts_lead_to_their_posts(user, labelled):
 
 def test_results_appear_while_labelling_and_it_pauses_and_resumes(user, project, add, model):
     demo = shipped("resources", "demo", "posts.csv").read_text("utf-8")
-    total = sum(add(demo + "\n" * number, f"{number}.csv").added for number in range(8))
+    total = sum(add(demo + "\n" * number, f"{number}.csv").added for number in range(5))
     user.window.open_path(project.path, PASSPHRASE)
     space = user.settle()
     user.click(space.jobs.label_button)

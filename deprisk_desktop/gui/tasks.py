@@ -15,7 +15,7 @@ from deprisk_desktop.gui.dialogs.exporting import ExportDialog
 from deprisk_desktop.gui.dialogs.importing import ImportDialog, ImportReportDialog
 from deprisk_desktop.gui.widgets.basics import message, show_error
 from deprisk_desktop.gui.workspace import Workspace
-from deprisk_desktop.study import exporting, importing, labelling, projects
+from deprisk_desktop.study import exporting, importing, labelling, models, projects
 from deprisk_desktop.study.importing import ImportOptions, ImportReport
 
 
@@ -37,7 +37,7 @@ class Tasks(QObject):
 
     def label(self) -> None:
         if self._free():
-            self._workspace.reading.request(self, labelling.download_needed, self._label_with_consent)
+            self._workspace.reading.request(self, models.download_needed, self._label_with_consent)
 
     def export(self) -> None:
         snapshot, selection = self._workspace.snapshot, self._workspace.filters.selection()

@@ -25,7 +25,6 @@ class EncoderEntry:
     licence: str
     layers: int
     heads: int
-    weight_type: str
     files: tuple[PinnedFile, ...]
 
     @property
@@ -42,9 +41,9 @@ class EncoderEntry:
 
     @functools.cached_property
     def identity(self) -> str:
-        """Names all that decides the vectors. The GGUF's own hash would not do: its last bits vary by processor."""
+        """Names the weights, whichever type holds them. A GGUF's hash would vary with the processor that made it."""
         sources = "".join([*(file.sha256 for file in self.files), sha256_of(self.adapter)])
-        return f"{self.name}-{self.layers}L-{self.weight_type}-{hashlib.sha256(sources.encode()).hexdigest()[:12]}"
+        return f"{self.name}-{self.layers}L-{hashlib.sha256(sources.encode()).hexdigest()[:12]}"
 
 
 @functools.cache

@@ -10,8 +10,8 @@ from safetensors.numpy import load_file
 from deprisk_desktop.library.catalogue import EncoderEntry
 
 
-def convert_encoder(checkpoint: Path, entry: EncoderEntry, out: Path) -> None:
-    """Write the layers that the entry keeps, with its adapter merged in and the matrices in its weight type."""
+def convert_encoder(checkpoint: Path, entry: EncoderEntry, weight_type: str, out: Path) -> None:
+    """Write the layers that the entry keeps, with its adapter merged in and the matrices in that type."""
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.BERT, entry.layers)
     changes = {name: value.astype(np.float32) for name, value in load_file(entry.adapter).items()}
     writer = gguf.GGUFWriter(out, "bert")
@@ -20,7 +20,7 @@ def convert_encoder(checkpoint: Path, entry: EncoderEntry, out: Path) -> None:
             # Later layers, the pooler and the position ids have no name in the map.
             if gguf_name := names.get_name(name, try_suffixes=(".weight", ".bias")):
                 tensor = _adapted(source.get_tensor(name), name, changes)
-                kind = gguf.GGMLQuantizationType[_tensor_type(gguf_name, tensor.ndim, entry.weight_type)]
+                kind = gguf.GGMLQuantizationType[_tensor_type(gguf_name, tensor.ndim, weight_type)]
                 writer.add_tensor(gguf_name, gguf.quantize(tensor, kind), raw_dtype=kind)
         positions, width = source.get_slice("embeddings.position_embeddings.weight").get_shape()
         hidden, _ = source.get_slice("encoder.layer.0.intermediate.dense.weight").get_shape()

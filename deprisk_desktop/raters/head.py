@@ -4,10 +4,11 @@ Each sentence is scored for what it states and for its tone. From those, a post 
 
 - *stated*: its strongest sentence, allowing for length, so that one statement is never drowned;
 - *impression*: what the whole post conveys, which ranks best but cannot tell whose trouble it is;
-- *own*: whether the writer tells of any present feeling of their own;
+- *own*: whether the post tells of a present feeling of the writer's own;
 - *about self*: how far they write about themselves, and not to someone else.
 
-The probability is the impression, held up by what is stated and held down where the feeling is not the writer's.
+The probability is the impression, held up by what is stated and held down where the feeling is not the
+writer's or no sentence supports it.
 """
 
 import hashlib
@@ -24,9 +25,9 @@ from safetensors.numpy import save_file
 # ranking to the impression, until there is no doubt left.
 BOUND_SLOPE = 0.3
 NO_DOUBT_LOGIT = 2.0
-# A post of a few words is given only what it states.
-WORDS_FOR_IMPRESSION = 14
-JUST_NO_LOGIT = -0.1
+# A yes needs a sentence that leans that way. In a few words it must state it; in a long post a hint will do.
+NO_LEEWAY_WORDS, STRICT_NO_LEEWAY_WORDS = 8, 25
+LEEWAY = 3.0
 MOSTLY_ABOUT_SELF = 0.55
 
 
@@ -42,7 +43,7 @@ class Head:
 
     encoder: str  # the identity of the encoder whose vectors it reads
     questions: tuple[str, ...]
-    strict: tuple[bool, ...]  # its impression is discounted in a post addressed to someone else
+    strict: tuple[bool, ...]  # where a false yes costs most: less leeway, and a discount if not about the writer
     sentence_weights: np.ndarray  # a vector to statements and tones
     post_weights: np.ndarray  # `post_features` to stated, impression, own and about self
 
@@ -69,14 +70,18 @@ class Head:
         post = linear(post_features(vectors, statements, tones), self.post_weights)
         (stated, impression), (own, about_self) = post[:-2].reshape(2, -1), post[-2:]
 
-        floor = np.minimum(stated, BOUND_SLOPE * stated)
-        ceiling = np.clip(BOUND_SLOPE * own, own, own + NO_DOUBT_LOGIT)
-        if words < WORDS_FOR_IMPRESSION:
-            floor, ceiling = stated, min(ceiling, JUST_NO_LOGIT)
+        implied = np.minimum(impression, np.clip(BOUND_SLOPE * own, own, own + NO_DOUBT_LOGIT))
+        few_words = np.where(self.strict, STRICT_NO_LEEWAY_WORDS, NO_LEEWAY_WORDS)
+        unsupported = stated + LEEWAY * np.maximum(0, np.log(words / few_words)) < 0
+        implied = np.where(unsupported, np.minimum(implied, _just_no(impression)), implied)
         discount = np.where(self.strict, min(1, sigmoid(about_self) / MOSTLY_ABOUT_SELF) ** 2, 1)
-        return Scores(
-            np.maximum(sigmoid(floor), discount * sigmoid(np.minimum(impression, ceiling))), statements, tones
-        )
+        floor = stated if len(vectors) == 1 else np.minimum(stated, BOUND_SLOPE * stated)
+        return Scores(np.maximum(sigmoid(floor), discount * sigmoid(implied)), statements, tones)
+
+
+def _just_no(logits: np.ndarray) -> np.ndarray:
+    """Just under one half, keeping their order."""
+    return -0.1 + 0.02 * np.minimum(logits, 4)
 
 
 def post_features(vectors: np.ndarray, statements: np.ndarray, tones: np.ndarray) -> np.ndarray:

@@ -1,6 +1,5 @@
 """Check that this computer can do the work, by doing a little of it. Nothing is downloaded."""
 
-import functools
 import platform
 import shutil
 import tempfile
@@ -14,14 +13,11 @@ import psutil
 from deprisk_desktop import __version__
 from deprisk_desktop.domain.errors import DepRiskError, explain
 from deprisk_desktop.domain.jobs import Job
-from deprisk_desktop.inference.machine import cores, engine_describer
+from deprisk_desktop.inference.machine import cores, engine_build
 from deprisk_desktop.inference.worker import map_in_child
-from deprisk_desktop.library import installed
 from deprisk_desktop.library.catalogue import starter
 from deprisk_desktop.locations import home
-from deprisk_desktop.raters.encoder_rater import EncoderRater
-from deprisk_desktop.raters.head import Head
-from deprisk_desktop.study import projects
+from deprisk_desktop.study import models, projects
 
 PROBES = {"I feel so sad and alone, and I cry every night.": True, "The bus was on time, so we had tea.": False}
 
@@ -72,17 +68,18 @@ def _encryption() -> str:
 
 
 def _engine() -> str:
-    ((_, (build,)),) = map_in_child(engine_describer, [(None, [None])], Job())
-    return f"{build}, on the processor"
+    return f"{engine_build(Job())}, on the processor"
 
 
 def _starter_model() -> str:
     entry = starter()
-    if missing := installed.missing_bytes(entry):
+    if missing := models.download_needed():
         return f"not here yet; the first labelling downloads it ({missing / 1e6:.0f} MB)"
     started = time.monotonic()
-    rater = functools.partial(EncoderRater, installed.install(entry, Job()), Head.load(entry.head))
+    weight_type = models.weight_type_here(entry, Job())
+    rater = models.rater_maker(entry, weight_type, Job())
     ((_, replies),) = map_in_child(rater, [(None, list(PROBES))], Job())
     if [bool(rating.answers.any()) for rating, _ in replies] != list(PROBES.values()):
         raise DepRiskError("It gave wrong answers on two test posts. Reinstall llama-cpp-python on this computer.")
-    return f"{entry.identity}; loaded and rated two test posts rightly in {time.monotonic() - started:.1f} s"
+    seconds = time.monotonic() - started
+    return f"{entry.identity} in {weight_type}; loaded and rated two test posts rightly in {seconds:.1f} s"

@@ -1,7 +1,6 @@
 """Rate whatever a run has not rated yet. Starting, resuming and catching up with new posts are all this."""
 
 import contextlib
-import functools
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,13 +11,13 @@ from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.domain.ratings import Run
 from deprisk_desktop.domain.schemes import Scheme
 from deprisk_desktop.inference.worker import map_in_child
-from deprisk_desktop.library import installed
 from deprisk_desktop.library.catalogue import EncoderEntry, starter
-from deprisk_desktop.raters.encoder_rater import READING_VERSION, EncoderRater
+from deprisk_desktop.raters.encoder_rater import READING_VERSION
 from deprisk_desktop.raters.head import Head
 from deprisk_desktop.store import posts as stored_posts
 from deprisk_desktop.store import runs as stored_runs
 from deprisk_desktop.store.project import Project
+from deprisk_desktop.study import models
 from deprisk_desktop.study.runs import DEFAULT_SCHEME, find_scheme, list_runs, unused_name
 
 STAGE = "Labelling"
@@ -43,18 +42,16 @@ def label(
 ) -> LabelReport:
     """Continue the run that has this recipe (and this name, if one is given), or start one."""
     job, started = job or Job(), time.monotonic()
-    entry, codebook = _find_model(model), find_scheme(scheme)
-    head = Head.load(entry.head)
-    if (head.encoder, head.questions) != (entry.identity, codebook.names):
-        raise DepRiskError("The starter model's head does not belong to its encoder. Reinstall DepRisk.")
+    entry, codebook = models.find_model(model), find_scheme(scheme)
     with project.sole_writer():
         with project.reading() as db:
             total = stored_posts.count(db)
         if not total:
             raise DepRiskError(f"{project.path.name} has no posts yet. Import a file first (`deprisk import`).")
-        recipe = _recipe(entry, head)
-        run = _matching_run(project, codebook, recipe, name)
-        rater = functools.partial(EncoderRater, installed.install(entry, job), head)
+        run = _matching_run(project, codebook, entry, name)
+        # A run keeps its weight type on any computer, so that all its ratings are made alike.
+        recipe = run.recipe if run else _recipe(entry, models.weight_type_here(entry, job))
+        rater = models.rater_maker(entry, recipe["weights"], job)
         with project.transaction() as db:
             taken = [run.name for run in stored_runs.all_runs(db)]
             run = run or stored_runs.add_run(db, name or unused_name(f"{scheme}-{entry.name}", taken), codebook, recipe)
@@ -74,29 +71,25 @@ def label(
     return LabelReport(run, len(waiting), earlier, time.monotonic() - started)
 
 
-def resumable(run: Run) -> bool:
+def resumable(run: Run, entry: EncoderEntry | None = None) -> bool:
     """Whether this version of the program has the run's recipe, and so can add to it."""
-    return run.by_model and run.recipe == _recipe(starter(), Head.load(starter().head))
+    return run.by_model and run.recipe == _recipe(entry or starter(), run.recipe["weights"])
 
 
-def download_needed() -> int:
-    """The bytes that labelling would first have to fetch."""
-    return installed.missing_bytes(starter())
+def _recipe(entry: EncoderEntry, weight_type: str) -> dict[str, Any]:
+    head = Head.load(entry.head).sha256
+    return {
+        "rater": "encoder",
+        "encoder": entry.identity,
+        "weights": weight_type,
+        "head": head,
+        "reading": READING_VERSION,
+    }
 
 
-def _find_model(name: str) -> EncoderEntry:
-    if name not in (starter().name, starter().repository, starter().repository.rpartition("/")[2]):
-        raise DepRiskError(f'There is no model "{name}". This version has one: {starter().name}.')
-    return starter()
-
-
-def _recipe(entry: EncoderEntry, head: Head) -> dict[str, Any]:
-    return {"rater": "encoder", "encoder": entry.identity, "head": head.sha256, "reading": READING_VERSION}
-
-
-def _matching_run(project: Project, scheme: Scheme, recipe: dict[str, Any], name: str | None) -> Run | None:
+def _matching_run(project: Project, scheme: Scheme, entry: EncoderEntry, name: str | None) -> Run | None:
     for run in reversed(list_runs(project)):
-        if (run.scheme, run.recipe) == (scheme, recipe) and name in (None, run.name):
+        if run.scheme == scheme and resumable(run, entry) and name in (None, run.name):
             return run
         if run.name == name:
             raise DepRiskError(f'The run "{name}" was made another way, and cannot be added to. Choose another name.')

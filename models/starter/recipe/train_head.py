@@ -1,4 +1,4 @@
-"""Step 3: fit the head to the vectors that users will get, from the converted and quantised encoder."""
+"""Step 3: fit the head to the vectors that users will get, from the converted encoder."""
 
 import random
 import re
@@ -32,8 +32,9 @@ WEIGHTS = {"reddit-communities": 3.0, "written post": 2.0, "cssrs": 1.0, "goemot
 OTHER_WEIGHT = 0.3
 # Mean severity by community in Gulino and Petrucci (2026), figure 4: the scale on which their bands were used.
 PUBLISHED_MEANS = {"depression": 6.97, "mentalhealth": 5.07, "anxiety": 2.56}
-# The adapter has seen these posts, so their statements stand out more than new posts' will: a missed one counts double.
-OWN_WEIGHT = 2.0
+# The adapter has seen these posts, so their statements stand out more than new posts' will: a missed one counts more.
+OWN_WEIGHT = 3.0
+STRICT_SHARE_OF_SHIFT = 0.5
 FIRST_PERSON = re.compile(r"\b(?:i|im|ive|me|my|myself)\b", re.IGNORECASE)
 SECOND_PERSON = re.compile(r"\b(?:you|your|youre|youve|youll|yourself|u)\b", re.IGNORECASE)
 
@@ -126,8 +127,9 @@ def fit_head(posts: list[corpus.Post], vectors: list[np.ndarray]) -> Head:
         fit_logistic(features, chances[:, q], graded, np.where(np.isin(places, (q, LENGTH)), 3.0, np.inf))
         for q in range(QUESTIONS)
     ]
-    is_own, is_whole = chances.max(axis=1) > corpus.CHANCE_IF_OVER, features[:, LENGTH] > 0
-    leaning = weights * np.where(is_own & is_whole, OWN_WEIGHT, 1)
+    # One statement in a haystack earns its own label, but must not colour the rest.
+    is_own = (chances.max(axis=1) > corpus.CHANCE_IF_OVER) & [post.source != "haystack" for post in posts]
+    leaning = weights * np.where(is_own & (features[:, LENGTH] > 0), OWN_WEIGHT, 1)
     own = fit_logistic(features, is_own.astype(float), leaning, np.where(places <= LENGTH, 3.0, 100.0))
     selves = np.array([first_person_share(post.text) for post in posts])
     about_self = fit_logistic(
@@ -142,7 +144,7 @@ def on_published_scale(head: Head, communities: dict[str, list[tuple[np.ndarray,
 
     def shifted(shift: float) -> Head:
         weights = head.post_weights.copy()
-        weights[-1, QUESTIONS:-2] += np.where(STRICT, 0, shift)
+        weights[-1, QUESTIONS:-2] += shift * np.where(STRICT, STRICT_SHARE_OF_SHIFT, 1)
         return replace(head, post_weights=weights)
 
     def means(head: Head) -> np.ndarray:
@@ -162,7 +164,7 @@ def encoded_posts(public: Path) -> tuple[list[corpus.Post], list[np.ndarray]]:
     posts = graded + corpus.written_posts() + corpus.long_posts() + examples + comments[:6000]
     posts += haystacks(examples, comments[6000:], random.Random(0))
     posts = [post for post in posts if split_sentences(post.text)]
-    encoder = Encoder(install(starter(), Job()))
+    encoder = Encoder(install(starter(), "Q8_0", Job()))
     with ThreadPoolExecutor(cores()) as pool:
         return posts, list(pool.map(lambda post: encoder.encode([s.words for s in split_sentences(post.text)]), posts))
 
