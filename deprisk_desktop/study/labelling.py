@@ -73,7 +73,7 @@ def label(
 
 def resumable(run: Run, entry: EncoderEntry | None = None) -> bool:
     """Whether this version of the program has the run's recipe, and so can add to it."""
-    return run.by_model and run.recipe == _recipe(entry or starter(), run.recipe["weights"])
+    return run.recipe == _recipe(entry or starter(), run.recipe.get("weights", ""))
 
 
 def _recipe(entry: EncoderEntry, weight_type: str) -> dict[str, Any]:

@@ -55,7 +55,7 @@ class OverviewView(QWidget):
         scheme, top = figures.scheme, figures.bands[-1]
         people = counted(figures.people, "person", "people") if figures.people else "no named authors"
         causes = ", ".join(f"{number:,} {cause}" for cause, number in figures.not_rated.items())
-        flagged = f"{counted(figures.flagged, 'post')} by {counted(figures.flagged_people, 'person', 'people')}"
+        flagged = f"{counted(figures.flagged, 'post')}, {counted(figures.flagged_people, 'person', 'people')}"
         flagged = flagged if figures.flagged_people else counted(figures.flagged, "post")
         severe = f"{counted(top, 'post')} scoring {scheme.band_range(len(scheme.bands) - 1)}"
         for tile, words in zip(

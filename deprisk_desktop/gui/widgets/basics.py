@@ -144,8 +144,8 @@ class TextTable(QTableWidget):
         for number, cells in enumerate(rows):
             for place, cell in enumerate(cells):
                 self.setItem(number, place, QTableWidgetItem(" ".join(cell[:300].split())))
-        self.resizeColumnsToContents()
-        for place in range(len(headings)):
+        for place in range(len(headings) - 1):  # the last one stretches
+            self.resizeColumnToContents(place)
             self.setColumnWidth(place, min(self.columnWidth(place) + 12, widest))
 
 
