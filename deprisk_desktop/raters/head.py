@@ -25,10 +25,10 @@ from safetensors.numpy import save_file
 # ranking to the impression, until there is no doubt left.
 BOUND_SLOPE = 0.3
 NO_DOUBT_LOGIT = 2.0
-# A yes needs a sentence that leans that way. In a few words it must state it; in a long post a hint will do.
-NO_LEEWAY_WORDS, STRICT_NO_LEEWAY_WORDS = 8, 25
+# A yes needs a sentence that leans that way. In `few_words` it must state it; in a long post a hint will do.
 LEEWAY = 3.0
-MOSTLY_ABOUT_SELF = 0.55
+MOSTLY_ABOUT_SELF = 0.5
+_BY_QUESTION = ("questions", "strict", "few_words")
 
 
 class Scores(NamedTuple):
@@ -43,7 +43,8 @@ class Head:
 
     encoder: str  # the identity of the encoder whose vectors it reads
     questions: tuple[str, ...]
-    strict: tuple[bool, ...]  # where a false yes costs most: less leeway, and a discount if not about the writer
+    strict: tuple[bool, ...]  # where a false yes costs most: discounted in a post that is not about the writer
+    few_words: tuple[int, ...]
     sentence_weights: np.ndarray  # a vector to statements and tones
     post_weights: np.ndarray  # `post_features` to stated, impression, own and about self
 
@@ -52,17 +53,18 @@ class Head:
         with safe_open(path, "numpy") as file:
             about = json.loads(file.metadata()["about"])
             weights = file.get_tensor("sentence"), file.get_tensor("post")
-        return cls(about["encoder"], tuple(about["questions"]), tuple(about["strict"]), *weights)
+        questions, strict, few_words = (tuple(about[name]) for name in _BY_QUESTION)
+        return cls(about["encoder"], questions, strict, few_words, *weights)
 
     def save(self, path: Path) -> None:
         tensors = {"sentence": self.sentence_weights, "post": self.post_weights}
-        about = {"encoder": self.encoder, "questions": self.questions, "strict": self.strict}
+        about = {"encoder": self.encoder, **{name: getattr(self, name) for name in _BY_QUESTION}}
         tensors = {name: np.ascontiguousarray(tensor, np.float32) for name, tensor in tensors.items()}
         save_file(tensors, path, {"about": json.dumps(about)})
 
     @property
     def sha256(self) -> str:
-        content = bytes(self.strict) + self.sentence_weights.tobytes() + self.post_weights.tobytes()
+        content = bytes(self.strict + self.few_words) + self.sentence_weights.tobytes() + self.post_weights.tobytes()
         return hashlib.sha256(content).hexdigest()
 
     def score(self, vectors: np.ndarray, words: int) -> Scores:
@@ -71,8 +73,7 @@ class Head:
         (stated, impression), (own, about_self) = post[:-2].reshape(2, -1), post[-2:]
 
         implied = np.minimum(impression, np.clip(BOUND_SLOPE * own, own, own + NO_DOUBT_LOGIT))
-        few_words = np.where(self.strict, STRICT_NO_LEEWAY_WORDS, NO_LEEWAY_WORDS)
-        unsupported = stated + LEEWAY * np.maximum(0, np.log(words / few_words)) < 0
+        unsupported = stated + LEEWAY * np.maximum(0, np.log(np.divide(words, self.few_words))) < 0
         implied = np.where(unsupported, np.minimum(implied, _just_no(impression)), implied)
         discount = np.where(self.strict, min(1, sigmoid(about_self) / MOSTLY_ABOUT_SELF) ** 2, 1)
         floor = stated if len(vectors) == 1 else np.minimum(stated, BOUND_SLOPE * stated)

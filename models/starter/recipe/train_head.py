@@ -4,9 +4,9 @@ import random
 import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 
+import calibration
 import corpus
 import numpy as np
 from scipy.optimize import minimize
@@ -28,13 +28,17 @@ STRICT = tuple(question.flag for question in find_scheme().questions)
 LENGTH = 2 * QUESTIONS
 TONES = slice(LENGTH + 1, LENGTH + 1 + 2 * QUESTIONS)
 # How much a post of each source counts. Whole posts are what users bring, and there are fewest of them.
-WEIGHTS = {"reddit-communities": 3.0, "written post": 2.0, "cssrs": 1.0, "goemotions": 1.0, "haystack": 1.0}
+WEIGHTS = {
+    "reddit-communities": 3.0,
+    "written post": 2.0,
+    "long post": 2.0,
+    "cssrs": 1.0,
+    "goemotions": 1.0,
+    "haystack": 1.0,
+}
 OTHER_WEIGHT = 0.3
-# Mean severity by community in Gulino and Petrucci (2026), figure 4: the scale on which their bands were used.
-PUBLISHED_MEANS = {"depression": 6.97, "mentalhealth": 5.07, "anxiety": 2.56}
-# The adapter has seen these posts, so their statements stand out more than new posts' will: a missed one counts more.
-OWN_WEIGHT = 3.0
-STRICT_SHARE_OF_SHIFT = 0.5
+# The adapter has seen these posts, so their statements stand out more than new posts' will: a miss may count more.
+OWN_WEIGHTS = (1, 2, 4)
 FIRST_PERSON = re.compile(r"\b(?:i|im|ive|me|my|myself)\b", re.IGNORECASE)
 SECOND_PERSON = re.compile(r"\b(?:you|your|youre|youve|youll|yourself|u)\b", re.IGNORECASE)
 
@@ -117,7 +121,7 @@ def first_person_share(text: str) -> float:
     return first / (first + second + 0.02 * len(text.split()))
 
 
-def fit_head(posts: list[corpus.Post], vectors: list[np.ndarray]) -> Head:
+def fit_head(posts: list[corpus.Post], vectors: list[np.ndarray], own_weight: float) -> Head:
     sentence_weights = fit_sentences(posts, vectors)
     features = np.array([post_features(v, *np.hsplit(linear(v, sentence_weights), 2)) for v in vectors])
     weights = np.array([WEIGHTS.get(post.source, OTHER_WEIGHT) for post in posts])
@@ -129,33 +133,14 @@ def fit_head(posts: list[corpus.Post], vectors: list[np.ndarray]) -> Head:
     ]
     # One statement in a haystack earns its own label, but must not colour the rest.
     is_own = (chances.max(axis=1) > corpus.CHANCE_IF_OVER) & [post.source != "haystack" for post in posts]
-    leaning = weights * np.where(is_own & (features[:, LENGTH] > 0), OWN_WEIGHT, 1)
+    leaning = weights * np.where(is_own & (features[:, LENGTH] > 0), own_weight, 1)
     own = fit_logistic(features, is_own.astype(float), leaning, np.where(places <= LENGTH, 3.0, 100.0))
     selves = np.array([first_person_share(post.text) for post in posts])
     about_self = fit_logistic(
         features, selves, np.array([bool(post.spans) for post in posts]), np.full(len(places), 10.0)
     )
     post_weights = np.column_stack([*stated, fit_impression(posts, features), own, about_self])
-    return Head(starter().identity, corpus.EMOTIONS, STRICT, sentence_weights, post_weights)
-
-
-def on_published_scale(head: Head, communities: dict[str, list[tuple[np.ndarray, int]]]) -> Head:
-    """Add one constant to the impressions, so that the open posts of those communities average what was published."""
-
-    def shifted(shift: float) -> Head:
-        weights = head.post_weights.copy()
-        weights[-1, QUESTIONS:-2] += shift * np.where(STRICT, STRICT_SHARE_OF_SHIFT, 1)
-        return replace(head, post_weights=weights)
-
-    def means(head: Head) -> np.ndarray:
-        answers = (
-            np.array([head.score(*post).probabilities >= 0.5 for post in posts]) for posts in communities.values()
-        )
-        return np.array([find_scheme().severity(each).mean() for each in answers])
-
-    shift = min(np.arange(0, 2, 0.05), key=lambda s: abs(means(shifted(s)).sum() - sum(PUBLISHED_MEANS.values())))
-    print(f"shift {shift:.2f}; mean severity in {', '.join(communities)}: {means(shifted(shift)).round(2)}")
-    return shifted(shift)
+    return Head(starter().identity, corpus.EMOTIONS, STRICT, (1,) * QUESTIONS, sentence_weights, post_weights)
 
 
 def encoded_posts(public: Path) -> tuple[list[corpus.Post], list[np.ndarray]]:
@@ -170,10 +155,21 @@ def encoded_posts(public: Path) -> tuple[list[corpus.Post], list[np.ndarray]]:
 
 
 def train(public: Path, posts: list[corpus.Post], vectors: list[np.ndarray]) -> None:
-    by_text = {post.text: (v, count_words(split_sentences(post.text))) for post, v in zip(posts, vectors, strict=True)}
-    rows = corpus.public_rows(public, "reddit-communities")
-    communities = {name: [by_text[row["post"]] for row in rows if row["subreddit"] == name] for name in PUBLISHED_MEANS}
-    on_published_scale(fit_head(posts, vectors), communities).save(starter().head)
+    """The settings are chosen on posts that neither the adapter nor a trial head has seen; then all posts are used."""
+    inputs = [(v, count_words(split_sentences(post.text))) for post, v in zip(posts, vectors, strict=True)]
+    communities = calibration.community_inputs(
+        public, {post.text: each for post, each in zip(posts, inputs, strict=True)}
+    )
+    seen = [n for n, post in enumerate(posts) if not post.held_out]
+    unseen = [n for n, post in enumerate(posts) if post.held_out and post.source != "haystack"]
+    trials = {weight: fit_head([posts[n] for n in seen], [vectors[n] for n in seen], weight) for weight in OWN_WEIGHTS}
+    own_weight, settings = calibration.best_settings(
+        trials, communities, [posts[n] for n in unseen], [inputs[n] for n in unseen]
+    )
+    head, shift = calibration.calibrated(fit_head(posts, vectors, own_weight), settings, communities)
+    head.save(starter().head)
+    print(f"own weight {own_weight}, {settings}, shift {shift:.2f}")
+    print(f"mean severity in {', '.join(communities)}: {calibration.mean_severities(head, communities).round(2)}")
 
 
 if __name__ == "__main__":
