@@ -226,9 +226,10 @@ def test_scoring_against_gold_and_checking_the_computer(user, labelled):
 
 def test_dark_reaches_the_charts_and_the_window_fits_a_small_laptop(user, labelled):
     theme.set_appearance("Dark")
+    user.window.resize(1090, 580)  # 1366x768 at 125%
     user.settle()
     assert labelled.overview.cards[0].canvas.grab().toImage().pixelColor(1, 1).name() == DARK.card
     for page in range(3):
         labelled.pages.setCurrentRow(page)
         user.settle()
-        assert user.window.size().toTuple() == (1366, 700)
+        assert user.window.size().toTuple() == (1090, 580)

@@ -83,6 +83,7 @@ class PeopleView(QWidget):
         self.table.sort_changed.connect(self._list_from_top)
         self.table.row_chosen.connect(self._prepare_person)
         self.card, self.panel = ChartCard(drawing), PostPanel(project, wide=True)
+        self.card.canvas.setMinimumHeight(110)  # this page does not scroll
         self.card.canvas.chosen.connect(self._open_post)
 
         person = QSplitter(Qt.Orientation.Vertical, handleWidth=12, childrenCollapsible=False)

@@ -64,6 +64,7 @@ def combo(name: str, changed: Callable[[], object], characters: int = 12) -> QCo
     widget.setToolTip(name)
     widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     widget.setMinimumContentsLength(characters)
+    widget.setMinimumWidth(80)  # it gives way on a small screen
     widget.activated.connect(lambda: changed())
     return widget
 
