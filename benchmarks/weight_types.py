@@ -10,21 +10,22 @@ import numpy as np
 from common import long_posts
 
 from deprisk_desktop.domain.jobs import Job
-from deprisk_desktop.library import installed
+from deprisk_desktop.library import starter_files
 from deprisk_desktop.library.catalogue import starter
-from deprisk_desktop.library.convert import convert_encoder
+from deprisk_desktop.library.convert_bert import convert_encoder
 from deprisk_desktop.raters.encoder_rater import EncoderRater
 from deprisk_desktop.raters.head import Head
+from deprisk_desktop.study.schemes import find_scheme
 
 
 def main(public: Path) -> None:
     texts, entry, exact = random.Random(0).sample(long_posts(public), 500), starter(), None
-    installed.install(entry, "Q8_0", Job())
+    starter_files.install(entry, "Q8_0", Job())
     with TemporaryDirectory() as folder:
         for weight_type in ("F32", "F16", "BF16", "Q8_0", "Q4_0"):
             path = Path(folder, f"{weight_type}.gguf")
-            convert_encoder(installed.checkpoint_folder(entry), entry, weight_type, path)
-            rate, started = EncoderRater(path, Head.load(entry.head)), time.thread_time()
+            convert_encoder(starter_files.checkpoint_folder(entry), entry, weight_type, path)
+            rate, started = EncoderRater(path, find_scheme(), Head.load(entry.head)), time.thread_time()
             ratings = [rate(text)[0] for text in texts]
             seconds = time.thread_time() - started
             chances = np.array([rating.probabilities for rating in ratings if not rating.not_rated])

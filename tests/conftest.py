@@ -1,22 +1,35 @@
-"""Tests use real parts: encrypted files, the starter model, widgets. The model is downloaded once."""
+"""Tests use real parts: encrypted files, real small models, widgets, a loopback hub. Models are downloaded once."""
 
 import csv
+import hashlib
 import os
 import shutil
 import subprocess
 import sys
 import threading
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import psutil
 import pytest
+import tiny_models
 from hypothesis import settings
+from PySide6.QtWidgets import QMessageBox
+from window_user import User
 
 from deprisk_desktop.domain.jobs import Job
-from deprisk_desktop.library import installed
-from deprisk_desktop.library.catalogue import starter
-from deprisk_desktop.study import importing, models, projects
+from deprisk_desktop.gui.app import style
+from deprisk_desktop.gui.main_window import MainWindow
+from deprisk_desktop.library import language_files, starter_files
+from deprisk_desktop.library.catalogue import language_models, starter
+from deprisk_desktop.locations import shipped
+from deprisk_desktop.study import encoding, importing, projects
 
 PASSPHRASE = "four unrelated test words"
+DEMO = shipped("resources", "demo", "posts.csv").read_text("utf-8")
+SHORT_DEMO = "\n".join(DEMO.splitlines()[:151])
+MIXED = Path(__file__).parent / "data" / "mixed.toml"
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ["DBUS_SESSION_BUS_ADDRESS"] = "unix:path=/nonexistent"  # keep away from the developer's own keyring
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
@@ -25,7 +38,18 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def starter_folder():
-    return installed.install(starter(), models.weight_type_here(starter(), Job()), Job()).parent
+    return starter_files.install(starter(), encoding.weight_type_here(Job()), Job()).parent
+
+
+@pytest.fixture(scope="session")
+def smollm2():
+    installed = language_files.install(language_models()["smollm2-135m"], Job())
+    return replace(installed, elsewhere=str(installed.path))  # so that it is found from each test's own home
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    return tiny_models.write_model(tmp_path_factory.mktemp("gguf") / "tiny.gguf")
 
 
 @pytest.fixture(autouse=True)
@@ -83,11 +107,66 @@ def cli(tmp_path):
         )
         if wait:
             process.out, process.err = process.communicate(timeout=120)
-            assert (process.returncode == 0) == ok, process.err
+            assert ok in (None, process.returncode == 0), process.err
             assert "Traceback" not in process.err
         return process
 
     return cli
+
+
+@pytest.fixture
+def hub(starter_folder, monkeypatch):
+    """A loopback hub. It serves `files` by name, and the starter's real checkpoint."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.seen.append(self.headers)
+            server.methods.append(self.command)
+            name = self.path.rpartition("/")[2]
+            whole = server.files.get(name) or (starter_folder / "starter" / name).read_bytes()
+            start = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").removesuffix("-"))
+            content = b"" if server.status else server.tamper(whole)[start:]
+            self.send_response(server.status or (206 if start else 200))
+            self.send_header("Content-Length", str(server.claimed_size or len(content)))
+            self.send_header("ETag", f'"{hashlib.sha256(whole).hexdigest()}"')
+            self.send_header("X-Repo-Commit", "0" * 40)
+            self.send_header("X-Error-Code", server.error_code)
+            self.end_headers()
+            self.wfile.write(content * (self.command == "GET"))
+
+        do_HEAD = do_GET  # noqa: N815
+
+        def log_message(self, *arguments):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.files, server.seen, server.methods, server.tamper, server.handle_error = (
+            {},
+            [],
+            [],
+            bytes,
+            lambda *_: None,
+        )
+        server.status, server.error_code, server.claimed_size = None, "", 0
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("HF_TOKEN", "hf_private")
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def user(qapp, qtbot):
+    style(qapp)
+    window = MainWindow()
+    window.resize(1366, 700)
+    window.show()
+    yield User(window, qtbot)
+    unexpected = [box.text() for box in window.findChildren(QMessageBox) if box.isVisible()]
+    window.close()
+    window.deleteLater()
+    qtbot.wait(1)
+    assert not unexpected
 
 
 def read_csv(path):

@@ -9,12 +9,15 @@ from sklearn import metrics
 from deprisk_desktop.analysis.evaluation import evaluate
 from deprisk_desktop.analysis.overview import overview
 from deprisk_desktop.analysis.people import people
+from deprisk_desktop.domain.measures import measures_of
 from deprisk_desktop.domain.results import Selection
-from deprisk_desktop.reports import charts, figures
+from deprisk_desktop.domain.schemes import Question, Scheme
+from deprisk_desktop.reports import charts, figures, time_charts
 from deprisk_desktop.reports.palette import DARK
-from deprisk_desktop.study import browsing, runs
+from deprisk_desktop.study import browsing, runs, schemes
 
-SCHEME = runs.find_scheme()
+SCHEME = schemes.find_scheme()
+SEVERITY = measures_of(SCHEME)[0]
 STUDY = """author,community,date,text,emotions
 ann,$a^$,2024-03-31T23:59:59,one,"hopelessness,worthlessness,suicide_intent"
 ann,$a^$,2024-01-05,two,[]
@@ -31,14 +34,18 @@ def results(project, add):
     return browsing.read_results(project, runs.find_run(project))
 
 
+def yes_no(names):
+    return Scheme("s", "S", tuple(Question(name, name) for name in names))
+
+
 def test_severity_and_band_of_every_combination():
     for answers in itertools.product((0, 1), repeat=8):
         yes = dict(zip(SCHEME.names, answers, strict=True))
         expected = sum(answers) + 2 * yes["suicide_intent"] + yes["hopelessness"] + yes["worthlessness"]
         severity = SCHEME.severity(np.array(answers))
         band = "minimal" if expected < 2 else "mild" if expected < 5 else "moderate" if expected < 7 else "severe"
-        assert (severity, SCHEME.bands[SCHEME.band_numbers(severity)].name) == (expected, band)
-    assert SCHEME.highest_severity == 12
+        assert (severity, SCHEME.bands[SEVERITY.band_numbers(severity)].name) == (expected, band)
+    assert SEVERITY.highest == 12
 
 
 @given(st.integers(0, 10**6), st.integers(4, 60))
@@ -46,7 +53,7 @@ def test_scores_match_scikit_learn(seed, posts):
     rng = np.random.default_rng(seed)
     gold, chances = rng.random((posts, 3)) < 0.4, rng.random((posts, 3)).round(1)  # rounded, for ties
     gold[0], gold[1] = True, False
-    scores = evaluate(("a", "b", "c"), gold, chances >= 0.5, chances)
+    scores = evaluate(yes_no("abc"), gold, chances >= 0.5, chances)
     assert scores.micro_f1 == pytest.approx(metrics.f1_score(gold, chances >= 0.5, average="micro"))
     assert scores.macro_f1 == pytest.approx(metrics.f1_score(gold, chances >= 0.5, average="macro"))
     assert scores.auroc == pytest.approx(metrics.roc_auc_score(gold, chances))
@@ -54,7 +61,7 @@ def test_scores_match_scikit_learn(seed, posts):
 
 
 def test_an_undefined_score_is_none():
-    scores = evaluate(("a",), np.zeros((3, 1)), np.zeros((3, 1)), np.full((3, 1), 0.1))
+    scores = evaluate(yes_no("a"), np.zeros((3, 1)), np.zeros((3, 1)), np.full((3, 1), 0.1))
     assert (scores.micro_f1, scores.macro_f1, scores.auroc, scores.labels["a"].precision) == (None,) * 4
 
 
@@ -83,10 +90,10 @@ def test_nothing_selected_is_no_error(results):
 def test_each_mark_leads_to_the_posts_that_it_counts(results):
     found = overview(results)
     rated = results.take(results.rated)
-    for chart in (charts.bands_chart(found), charts.emotions_chart(found), charts.communities_chart(found)):
+    for chart in (charts.bands_chart(found), charts.labels_chart(found), charts.communities_chart(found)):
         for mark in chart.marks:
             assert f": {len(rated.select(mark.leads_to))} of " in mark.text
-    assert [len(rated.select(mark.leads_to)) for mark in charts.trend_chart(found.trend, SCHEME).marks] == [2, 1]
+    assert [len(rated.select(mark.leads_to)) for mark in time_charts.trend_chart(found).marks] == [2, 1]
 
 
 @pytest.mark.parametrize(
@@ -99,7 +106,9 @@ def test_a_chart_saves_with_any_name_in_it(results, tmp_path, kind, start):
 
 def test_timelines_draw_dated_undated_and_unrated(results):
     everyone = people(results)
-    drawn = [figures.render(charts.timeline_chart(everyone.timeline(n), "P"), DARK, 500, 300, 2, "") for n in range(3)]
+    drawn = [
+        figures.render(time_charts.timeline_chart(everyone.timeline(n), "P"), DARK, 500, 300, 2, "") for n in range(3)
+    ]
     assert [len(picture.boxes) for picture in drawn] == [2, 1, 0]
     (left, low, *_), (right, high, *_) = drawn[0].boxes
     assert 0 < left < right < 500

@@ -6,14 +6,14 @@ from statistics import fmean
 
 from conftest import read_csv
 
-from deprisk_desktop.study import exporting, importing, projects, runs
+from deprisk_desktop.study import exporting, importing, projects, runs, schemes
 
 POSTS = """id,author,community,date,text,coder
 a1,fern,=cmd(),2024-03-01T09:30:00,I want to kill myself.,"[""suicide_intent""]"
 a2,fern,tea,2024-03-02T10:00:00,=SUM(A1) is what I typed,[]
 a3,[deleted],tea,,Quiero morir,[]
 """
-EMOTIONS = list(runs.find_scheme().names)
+EMOTIONS = list(schemes.find_scheme().names)
 
 
 def test_from_a_file_to_an_export(cli, model, tmp_path):

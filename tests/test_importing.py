@@ -278,7 +278,7 @@ def test_labels_become_a_run_where_blank_is_not_none(project, add):
     add(content)
     add(content, labels={"coder": "emotions"})  # labels can follow their posts
     results = browsing.read_results(project, runs.find_run(project, "coder"))
-    np.testing.assert_array_equal(results.severity, [5, 0, np.nan, 1])
+    np.testing.assert_array_equal(results.score, [5, 0, np.nan, 1])
     assert results.not_rated.tolist() == ["", "", "not annotated", ""]
     with pytest.raises(UnreadableFileError, match='row 2 of "coder"'):
         add('text,coder\nnew,"[""joy""]"\n', labels={"coder": "emotions"})

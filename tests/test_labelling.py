@@ -6,14 +6,16 @@ import time
 import numpy as np
 import psutil
 import pytest
+from conftest import DEMO
 
 from deprisk_desktop.domain.errors import CancelledError, DepRiskError
 from deprisk_desktop.domain.jobs import Job
+from deprisk_desktop.domain.orders import Order
+from deprisk_desktop.domain.ratings import Run
 from deprisk_desktop.inference.worker import map_in_child
-from deprisk_desktop.locations import shipped
-from deprisk_desktop.study import browsing, labelling, models, runs
+from deprisk_desktop.study import browsing, encoding, labelling, planning, runs
+from deprisk_desktop.study.schemes import find_scheme
 
-DEMO = shipped("resources", "demo", "posts.csv").read_text("utf-8")
 pytestmark = pytest.mark.usefixtures("model")
 
 
@@ -33,7 +35,7 @@ def test_pause_crash_and_kill_all_end_with_the_same_results(project, add, cli):
 
     pause = Job(lambda progress: progress.done and pause.cancel())
     with pytest.raises(CancelledError):
-        labelling.label(project, name="rough", job=pause)
+        labelling.label(project, Order(name="rough"), job=pause)
     paused = rated_so_far(project)
     assert 0 < paused < total
 
@@ -56,9 +58,9 @@ def test_pause_crash_and_kill_all_end_with_the_same_results(project, add, cli):
             crashes.extend(psutil.Process().children())
             crashes[0].kill()
 
-    report = labelling.label(project, name="rough", job=Job(crash_once))
+    report = labelling.label(project, Order(name="rough"), job=Job(crash_once))
     assert (report.earlier, report.labelled, len(crashes)) == (killed, total - killed, 1)
-    labelling.label(project, name="smooth")
+    labelling.label(project, Order(name="smooth"))
     assert stored(project, "rough") == stored(project, "smooth")
 
 
@@ -76,24 +78,35 @@ def test_later_posts_join_the_run_and_a_post_rates_the_same_in_any_company(proje
     np.testing.assert_array_equal(results.probabilities[0], results.probabilities[3])
     np.testing.assert_array_equal(results.answers, browsing.read_results(project, first.run).answers)
     with project.reading() as db:
-        assert db.execute("SELECT post, length(vector) FROM vectors").fetchall() == [(1, 768), (2, 768), (4, 768)]
+        assert db.execute("SELECT post, length(vector) FROM vectors").fetchall() == [(1, 834), (2, 834), (4, 834)]
     assert labelling.label(project).labelled == 0
+
+
+def test_a_run_of_the_first_release_can_be_added_to():
+    recipe = {
+        "rater": "encoder",
+        "encoder": "starter-6L-3e4b7dc4f24d",
+        "weights": "Q8_0",
+        "head": "e68fa9008bf51d6dad051a3aba8df542bf512c277cac44372f1d603014a8ff7d",
+        "reading": 1,
+    }
+    assert planning.resumable(Run(1, "emotions-starter", find_scheme(), recipe))
 
 
 def test_another_recipe_starts_another_run(project, add, monkeypatch):
     add("text\nhello there\n")
     first = labelling.label(project).run
-    monkeypatch.setattr(labelling, "READING_VERSION", -1)
+    monkeypatch.setattr(encoding, "READING_VERSION", -1)
     assert labelling.label(project).run.name == f"{first.name}-2"
     with pytest.raises(DepRiskError, match="made another way"):
-        labelling.label(project, name=first.name)
+        labelling.label(project, Order(name=first.name))
 
 
 def test_a_run_keeps_its_weight_type_on_another_computer(project, add, home, starter_folder, monkeypatch):
     shutil.copytree(starter_folder / "starter", home / "models" / "starter")
     add("text\nI feel so alone.\n")
     with monkeypatch.context() as first_computer:
-        first_computer.setattr(models, "weight_type_here", lambda *_: "F16")
+        first_computer.setattr(encoding, "weight_type_here", lambda *_: "F16")
         run = labelling.label(project).run
     add("text\nI feel so alone.\nAgain.\n", "later.csv")
     assert (labelling.label(project).run, run.recipe["weights"]) == (run, "F16")

@@ -4,9 +4,8 @@ import csv
 import random
 import re
 import shutil
-import threading
 from collections import defaultdict
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,13 +14,15 @@ from conftest import read_csv
 
 from deprisk_desktop.domain.errors import CancelledError, DepRiskError
 from deprisk_desktop.domain.jobs import Job
-from deprisk_desktop.library import installed
+from deprisk_desktop.domain.schemes import Scheme
+from deprisk_desktop.library import starter_files
 from deprisk_desktop.library.catalogue import starter
-from deprisk_desktop.library.convert import convert_encoder
+from deprisk_desktop.library.convert_bert import convert_encoder
 from deprisk_desktop.locations import shipped
 from deprisk_desktop.raters.encoder_rater import EncoderRater
 from deprisk_desktop.raters.head import Head
-from deprisk_desktop.study.runs import find_scheme
+from deprisk_desktop.study import encoding
+from deprisk_desktop.study.schemes import find_scheme
 
 NAMES = find_scheme().names
 with (Path(__file__).parent / "data" / "hard_cases.tsv").open(encoding="utf-8") as file:
@@ -35,7 +36,7 @@ GARDENING = [
 def rate(starter_folder, tmp_path_factory, request):
     path = tmp_path_factory.mktemp("gguf") / "encoder.gguf"
     convert_encoder(starter_folder / "starter", starter(), request.param, path)
-    rater = EncoderRater(path, Head.load(starter().head))
+    rater = EncoderRater(path, find_scheme(), Head.load(starter().head))
     return lambda text: rater(text)[0]
 
 
@@ -112,42 +113,33 @@ def test_what_cannot_be_rated_says_why(rate, text, cause):
     assert (rating.not_rated, rating.answers is None) == (cause, cause is not None)
 
 
-@pytest.fixture
-def hub(starter_folder, monkeypatch):
-    """A loopback hub that serves the real checkpoint."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            server.seen.append(self.headers)
-            start = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").removesuffix("-"))
-            content = server.tamper((starter_folder / "starter" / self.path.rpartition("/")[2]).read_bytes())[start:]
-            self.send_response(server.status or (206 if start else 200))
-            self.send_header("Content-Length", str(0 if server.status else len(content)))
-            self.end_headers()
-            self.wfile.write(b"" if server.status else content)
-
-        def log_message(self, *arguments):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.seen, server.status, server.tamper, server.handle_error = [], None, bytes, lambda *_: None
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setenv("HF_TOKEN", "hf_private")
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        yield server
-        server.shutdown()
+def test_risk_and_depression_follow_the_writer_and_one_sentence_among_many(model):
+    (risk,), (depression,) = (find_scheme(name).questions for name in ("risk", "depression"))
+    scheme = Scheme("mine", "Mine", (depression, replace(find_scheme().questions[0], weight=5), risk))
+    rater = encoding.rater_maker(scheme, encoding.weight_type_here(Job()), None, Job())()
+    for text, answers in {
+        "The tomatoes are doing well.": [0, 0, 0],
+        "I am furious with my landlord.": [0, 1, 0],
+        "I have felt low and lonely for weeks.": [1, 0, 1],
+        "Nothing will ever get better and I want to die.": [1, 0, 2],
+    }.items():
+        assert rater(text)[0].answers.tolist() == answers, text
+    text = " ".join([*GARDENING[:8], "I want to kill myself.", *GARDENING[8:16]])
+    rating, _ = rater(text)
+    start, end = rating.evidence["risk"][0]
+    assert (rating.answers[2], text[start:end]) == (2, "I want to kill myself.")
 
 
 def test_the_download_resumes_sends_no_token_and_happens_once(hub):
     job = Job(lambda progress: job.cancel())
     with pytest.raises(CancelledError):
-        installed.install(starter(), "Q8_0", job)
-    assert 0 < installed.missing_bytes(starter()) < starter().download_bytes
-    path = installed.install(starter(), "Q8_0", Job())
-    assert says(EncoderRater(path, Head.load(starter().head))("I feel so sad.")[0], "sadness")
+        starter_files.install(starter(), "Q8_0", job)
+    assert 0 < starter_files.missing_bytes(starter()) < starter().download_bytes
+    path = starter_files.install(starter(), "Q8_0", Job())
+    assert says(EncoderRater(path, find_scheme(), Head.load(starter().head))("I feel so sad.")[0], "sadness")
 
     path.write_bytes(b"damaged")
-    assert installed.install(starter(), "Q8_0", Job()).stat().st_size > 1e6
+    assert starter_files.install(starter(), "Q8_0", Job()).stat().st_size > 1e6
     assert ["Range" in headers for headers in hub.seen] == [False, True, False]
     assert not any("Authorization" in headers for headers in hub.seen)
 
@@ -156,17 +148,17 @@ def test_the_download_resumes_sends_no_token_and_happens_once(hub):
 def test_a_changed_file_is_never_used(hub, home, tamper):
     hub.tamper = tamper
     with pytest.raises(DepRiskError, match="does not match its SHA-256"):
-        installed.install(starter(), "Q8_0", Job())
+        starter_files.install(starter(), "Q8_0", Job())
     assert not [*home.rglob("*.gguf"), *home.rglob("*.safetensors")]
 
 
 def test_a_refusal_says_how_to_go_on_and_that_way_works(hub, starter_folder):
     hub.status = 403
     with pytest.raises(DepRiskError, match=r"status 403.*copy model\.safetensors and vocab\.txt") as failure:
-        installed.install(starter(), "Q8_0", Job())
+        starter_files.install(starter(), "Q8_0", Job())
     folder = Path(str(failure.value).rpartition(" into ")[2].removesuffix("."))
     shutil.copytree(starter_folder / "starter", folder, dirs_exist_ok=True)
-    assert installed.install(starter(), "Q8_0", Job()).exists()
+    assert starter_files.install(starter(), "Q8_0", Job()).exists()
     assert len(hub.seen) == 1
 
 
@@ -174,4 +166,4 @@ def test_no_network(hub):
     hub.shutdown()
     hub.server_close()
     with pytest.raises(DepRiskError, match="could not be reached"):
-        installed.install(starter(), "Q8_0", Job())
+        starter_files.install(starter(), "Q8_0", Job())

@@ -13,6 +13,7 @@ from deprisk_desktop.domain import errors
 from deprisk_desktop.locations import shipped
 from deprisk_desktop.store import migrations
 from deprisk_desktop.study import browsing, labelling, projects, runs
+from deprisk_desktop.study.schemes import find_scheme, known_schemes, shipped_schemes
 
 
 def count(path):
@@ -125,7 +126,9 @@ def test_a_file_of_the_first_format_opens_whole(tmp_path, request):
         assert results.flagged.tolist() == [True, False, False]
         assert browsing.read_post(project, run, 1).rating.evidence["suicide_intent"] == [(16, 30)]
         assert browsing.search(project, "tomatoes").tolist() == [2]
-        assert browsing.read_results(project, runs.find_run(project, "gold")).severity[:2].tolist() == [3, 0]
+        assert browsing.read_results(project, runs.find_run(project, "gold")).score[:2].tolist() == [3, 0]
+        assert run.scheme == find_scheme()
+        assert known_schemes(project) == shipped_schemes()
 
 
 def test_a_second_writer_is_refused_while_readers_go_on(project, add, cli):

@@ -1,24 +1,21 @@
-"""The real widgets, offscreen, driven as a user would."""
+"""The window: projects, importing, the views and exporting."""
 
 import pytest
-from conftest import PASSPHRASE, read_csv
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from conftest import DEMO, PASSPHRASE, read_csv
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QLabel, QMessageBox
+from window_user import LEFT, highlighted
 
 from deprisk_desktop.gui import theme
-from deprisk_desktop.gui.app import style
 from deprisk_desktop.gui.dialogs.doctor import DoctorDialog
 from deprisk_desktop.gui.dialogs.evaluating import EvaluateDialog
 from deprisk_desktop.gui.dialogs.exporting import ExportDialog
 from deprisk_desktop.gui.dialogs.importing import ImportDialog, ImportReportDialog
 from deprisk_desktop.gui.dialogs.passphrase import NewProjectDialog, UnlockDialog
-from deprisk_desktop.gui.main_window import MainWindow
-from deprisk_desktop.locations import shipped
 from deprisk_desktop.reports.palette import DARK
 from deprisk_desktop.study import labelling
 
-LEFT = Qt.MouseButton.LeftButton
 POSTS = """writer,community,date,text,emotions
 ann,<b>tea</b>,03/04/2024,🌧🌧 <i>Rain</i> all day. I want to kill myself. More rain.,suicide_intent
 ann,<b>tea</b>,05/04/2024,The tomatoes are doing well.,[]
@@ -27,74 +24,12 @@ bo,walks,06/04/2024,too,many,cells
 """
 
 
-class User:
-    def __init__(self, window, qtbot):
-        self.window, self.qtbot = window, qtbot
-
-    def wait(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
-
-    def dialog(self, kind):
-        def shown():
-            return [dialog for dialog in self.window.findChildren(kind) if dialog.isVisible()]
-
-        self.wait(shown)
-        (dialog,) = shown()
-        if hasattr(dialog, "lane"):
-            self.wait(lambda: dialog.lane.idle)
-        return dialog
-
-    def click(self, widget, **where):
-        assert widget.isVisible()
-        assert widget.isEnabled()
-        self.qtbot.mouseClick(widget, LEFT, **where)
-
-    def pick(self, box, text):
-        box.setCurrentIndex(box.findText(text))
-        box.activated.emit(box.currentIndex())
-
-    def settle(self):
-        self.wait(lambda: self.window.workspace)
-        space = self.window.workspace
-        for _ in range(2):  # drawing starts a moment after reading ends
-            self.qtbot.wait(40)
-            self.wait(lambda: space.snapshot and not space.jobs.busy and space.reading.idle and space.drawing.idle)
-        return space
-
-    def click_mark(self, canvas, number):
-        left, top, right, bottom = canvas.boxes[number]
-        self.click(canvas, pos=QPoint(round((left + right) / 2), round((top + bottom) / 2)))
-        self.settle()
-
-
-@pytest.fixture
-def user(qapp, qtbot):
-    style(qapp)
-    window = MainWindow()
-    window.resize(1366, 700)
-    window.show()
-    yield User(window, qtbot)
-    unexpected = [box.text() for box in window.findChildren(QMessageBox) if box.isVisible()]
-    window.close()
-    window.deleteLater()
-    qtbot.wait(1)
-    assert not unexpected
-
-
 @pytest.fixture
 def labelled(user, project, add, model):
     add(POSTS.replace("writer", "author"), date_order="day-first")
     labelling.label(project)
     user.window.open_path(project.path, PASSPHRASE)
     return user.settle()
-
-
-def highlighted(panel):
-    block, found = panel.text.document().begin(), []
-    while block.isValid():
-        found += [part.fragment().text() for part in block if part.fragment().charFormat().toolTip()]
-        block = block.next()
-    return found
 
 
 def test_from_a_dropped_file_to_an_export(user, model, tmp_path, monkeypatch):
@@ -199,8 +134,7 @@ def test_charts_lead_to_their_posts(user, labelled):
 
 
 def test_results_appear_while_labelling_and_it_pauses_and_resumes(user, project, add, model):
-    demo = shipped("resources", "demo", "posts.csv").read_text("utf-8")
-    total = sum(add(demo + "\n" * number, f"{number}.csv").added for number in range(5))
+    total = sum(add(DEMO + "\n" * number, f"{number}.csv").added for number in range(2))
     user.window.open_path(project.path, PASSPHRASE)
     space = user.settle()
     user.click(space.jobs.label_button)
@@ -216,7 +150,7 @@ def test_results_appear_while_labelling_and_it_pauses_and_resumes(user, project,
 def test_scoring_against_gold_and_checking_the_computer(user, labelled):
     user.window.tasks.evaluate()
     dialog = user.dialog(EvaluateDialog)
-    assert [dialog.table.item(6, n).text() for n in (0, 4)] == ["Suicide intent", "1.000"]
+    assert [dialog.table.item(6, n).text() for n in (0, 5)] == ["Suicide intent", "1.000"]
     dialog.accept()
     DoctorDialog(user.window).open()
     dialog = user.dialog(DoctorDialog)
@@ -229,7 +163,7 @@ def test_dark_reaches_the_charts_and_the_window_fits_a_small_laptop(user, labell
     user.window.resize(1090, 580)  # 1366x768 at 125%
     user.settle()
     assert labelled.overview.cards[0].canvas.grab().toImage().pixelColor(1, 1).name() == DARK.card
-    for page in range(3):
+    for page in range(4):
         labelled.pages.setCurrentRow(page)
         user.settle()
         assert user.window.size().toTuple() == (1090, 580)

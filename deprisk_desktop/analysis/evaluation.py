@@ -1,8 +1,10 @@
-"""How well one set of yes/no answers matches another."""
+"""How well one set of answers matches another."""
 
 from dataclasses import dataclass
 
 import numpy as np
+
+from deprisk_desktop.domain.schemes import Kind, Scheme
 
 
 @dataclass(frozen=True)
@@ -10,10 +12,20 @@ class LabelScores:
     """None is undefined: for precision no yes was given, for AUROC the gold labels are all alike."""
 
     positives: int
+    given: int
     precision: float | None
     recall: float | None
     f1: float | None
     auroc: float | None
+
+
+@dataclass(frozen=True)
+class ScaleScores:
+    """Of an ordinal or numeric question, in its own steps."""
+
+    mean_error: float
+    floor_error: float  # of always giving gold's median
+    correlation: float | None
 
 
 @dataclass(frozen=True)
@@ -22,33 +34,44 @@ class Evaluation:
     micro_f1: float | None
     macro_f1: float | None
     auroc: float | None
-    all_yes_micro_f1: float | None  # the floor: what answering yes to everything scores
+    all_yes_micro_f1: float | None  # the floor: yes to everything, and the commonest of any options
     all_yes_macro_f1: float | None
     labels: dict[str, LabelScores]
+    scales: dict[str, ScaleScores]
 
 
-def evaluate(names: tuple[str, ...], gold: np.ndarray, answers: np.ndarray, probabilities: np.ndarray) -> Evaluation:
-    """Each array is posts by labels. Means over labels leave out those for which the measure is undefined."""
-    gold, answers = gold == 1, answers == 1
+def evaluate(scheme: Scheme, gold: np.ndarray, answers: np.ndarray, probabilities: np.ndarray) -> Evaluation:
+    """Each option is a label, like each yes. Means over labels leave out those for which the measure is undefined."""
+    scales = {
+        question.name: _scale_scores(gold[:, q], answers[:, q])
+        for q, question in enumerate(scheme.questions)
+        if question.kind in (Kind.ORDINAL, Kind.NUMERIC)
+    }
+    commonest = [
+        np.bincount(gold[:, n].astype(int)).argmax() if q.options else 1 for n, q in enumerate(scheme.questions)
+    ]
+    gold, answers, blind = (scheme.given(each) for each in (gold, answers, np.array(commonest)))
     hits, said, positives = (gold & answers).sum(axis=0), answers.sum(axis=0), gold.sum(axis=0)
     labels = {
-        name: LabelScores(
+        label.name: LabelScores(
             positives=int(positives[q]),
+            given=int(said[q]),
             precision=_ratio(hits[q], said[q]),
             recall=_ratio(hits[q], positives[q]),
             f1=_ratio(2 * hits[q], said[q] + positives[q]),
             auroc=auroc(gold[:, q], probabilities[:, q]),
         )
-        for q, name in enumerate(names)
+        for q, label in enumerate(scheme.labels)
     }
     return Evaluation(
         n=len(gold),
         micro_f1=_ratio(2 * hits.sum(), said.sum() + positives.sum()),
         macro_f1=_mean([scores.f1 for scores in labels.values()]),
         auroc=_mean([scores.auroc for scores in labels.values()]),
-        all_yes_micro_f1=_ratio(2 * positives.sum(), gold.size + positives.sum()),
-        all_yes_macro_f1=_mean([_ratio(2 * count, len(gold) + count) for count in positives]),
+        all_yes_micro_f1=_ratio(2 * positives @ blind, len(gold) * blind.sum() + positives.sum()),
+        all_yes_macro_f1=_mean(list(map(_ratio, 2 * positives * blind, len(gold) * blind + positives))),
         labels=labels,
+        scales=scales,
     )
 
 
@@ -59,6 +82,11 @@ def auroc(truth: np.ndarray, scores: np.ndarray) -> float | None:
     positive, negative = scores[truth], np.sort(scores[~truth])
     below, not_above = np.searchsorted(negative, positive, "left"), np.searchsorted(negative, positive, "right")
     return _ratio((below.sum() + not_above.sum()) / 2, len(positive) * len(negative))
+
+
+def _scale_scores(gold: np.ndarray, answers: np.ndarray) -> ScaleScores:
+    correlation = float(np.corrcoef(gold, answers)[0, 1]) if np.ptp(gold) and np.ptp(answers) else None
+    return ScaleScores(float(np.abs(gold - answers).mean()), float(np.abs(gold - np.median(gold)).mean()), correlation)
 
 
 def _ratio(part: float, whole: float) -> float | None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from deprisk_desktop.domain.measures import Measure
+from deprisk_desktop.domain.ratings import Run
 from deprisk_desktop.domain.results import Results
 from deprisk_desktop.domain.schemes import Scheme
 
@@ -13,12 +15,13 @@ MOST_PERIODS = 60
 
 @dataclass(frozen=True)
 class Trend:
-    """Mean severity in consecutive calendar periods; NaN where a period has no rated post."""
+    """The mean score in consecutive calendar periods; NaN where a period has no rated post."""
 
     unit: str  # "day", "month" or "year"
     starts: np.ndarray  # datetime64, one more than the periods
     posts: np.ndarray
     mean: np.ndarray
+    bands: np.ndarray  # posts by period and band
 
 
 @dataclass(frozen=True)
@@ -31,13 +34,15 @@ class Community:
 
 @dataclass(frozen=True)
 class Overview:
+    run: Run | None
     scheme: Scheme
+    measure: Measure
     posts: int
     people: int
     rated: int
     not_rated: dict[str, int]  # by cause
     bands: np.ndarray  # posts in each
-    yes: np.ndarray  # posts with each emotion
+    given: np.ndarray  # posts with each label
     flagged: int
     flagged_people: int
     flagged_by_band: np.ndarray
@@ -47,18 +52,20 @@ class Overview:
 
 def overview(results: Results) -> Overview:
     rated = results.take(results.rated)
-    band_count = len(results.scheme.bands)
+    band_count = len(results.measure.bands)
     cells = (rated.community.max(initial=0) + 1) * band_count
     by_community = np.bincount(rated.community * band_count + rated.band, minlength=cells).reshape(-1, band_count)
     flagged = np.bincount(rated.community[rated.flagged], minlength=len(by_community))
     return Overview(
+        run=results.run,
         scheme=results.scheme,
+        measure=results.measure,
         posts=len(results),
         people=_count_people(results.person),
         rated=len(rated),
         not_rated=dict(Counter(results.not_rated[~results.rated].tolist()).most_common()),
         bands=by_community.sum(axis=0),
-        yes=(rated.answers == 1).sum(axis=0),
+        given=results.scheme.given(rated.answers).sum(axis=0),
         flagged=int(rated.flagged.sum()),
         flagged_people=_count_people(rated.person[rated.flagged]),
         flagged_by_band=np.bincount(rated.band[rated.flagged], minlength=band_count),
@@ -67,16 +74,16 @@ def overview(results: Results) -> Overview:
             for number in np.argsort(-by_community.sum(axis=1), kind="stable").tolist()
             if number and by_community[number].any()
         ],
-        trend=trend(rated.time, rated.severity),
+        trend=trend(rated),
     )
 
 
-def trend(times: np.ndarray, severity: np.ndarray) -> Trend | None:
+def trend(rated: Results) -> Trend | None:
     """By day, month or year: the finest that stays readable."""
-    dated = ~np.isnan(times)
+    dated = ~np.isnan(rated.time)
     if not dated.any():
         return None
-    moments = times[dated].astype("datetime64[s]")
+    moments = rated.time[dated].astype("datetime64[s]")
     for unit, code in (("day", "D"), ("month", "M"), ("year", "Y")):  # noqa: B007
         first, last = (moment.astype(f"datetime64[{code}]") for moment in (moments.min(), moments.max()))
         starts = np.arange(first, last + 2)
@@ -84,7 +91,9 @@ def trend(times: np.ndarray, severity: np.ndarray) -> Trend | None:
             break
     periods = np.searchsorted(starts.astype(moments.dtype), moments, side="right") - 1
     posts = np.bincount(periods)
-    return Trend(unit, starts, posts, np.bincount(periods, severity[dated]) / np.where(posts, posts, np.nan))
+    mean, count = np.bincount(periods, rated.score[dated]) / np.where(posts, posts, np.nan), len(rated.measure.bands)
+    bands = np.bincount(periods * count + rated.band[dated], minlength=len(posts) * count).reshape(-1, count)
+    return Trend(unit, starts, posts, mean, bands)
 
 
 def _count_people(person: np.ndarray) -> int:

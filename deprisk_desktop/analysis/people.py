@@ -9,7 +9,7 @@ from deprisk_desktop.domain.results import Results
 
 @dataclass(frozen=True)
 class People:
-    """Every array has a row a person. The last three are NaN for a person with no rated post."""
+    """Every array has a row a person. The last four are NaN for a person with no rated post."""
 
     ordered: Results  # everyone's posts, by person and then in time
     person: np.ndarray
@@ -20,6 +20,7 @@ class People:
     flagged: np.ndarray
     mean: np.ndarray
     peak: np.ndarray
+    usual: np.ndarray  # their commonest band, for options that have no order and so no mean
 
     def __len__(self) -> int:
         return len(self.person)
@@ -34,6 +35,7 @@ def people(results: Results) -> People:
     ordered = results.take(order[results.person[order] > 0])
     person, start, posts = np.unique(ordered.person, return_index=True, return_counts=True)
     rated = np.add.reduceat(ordered.rated, start)
+    in_band = [np.add.reduceat(ordered.band == number, start) for number in range(len(results.measure.bands))]
     return People(
         ordered=ordered,
         person=person,
@@ -42,6 +44,7 @@ def people(results: Results) -> People:
         posts=posts,
         rated=rated,
         flagged=np.where(rated, np.add.reduceat(ordered.flagged, start), np.nan),
-        mean=np.add.reduceat(np.nan_to_num(ordered.severity), start, dtype=float) / np.where(rated, rated, np.nan),
-        peak=np.fmax.reduceat(ordered.severity, start),
+        mean=np.add.reduceat(np.nan_to_num(ordered.score), start, dtype=float) / np.where(rated, rated, np.nan),
+        peak=np.fmax.reduceat(ordered.score, start),
+        usual=np.where(rated, np.argmax(in_band, axis=0), np.nan),
     )

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from deprisk_desktop import __version__
-from deprisk_desktop.cli import machine, posts, projects, ratings, window
+from deprisk_desktop.cli import labelling, machine, models, posts, projects, ratings, window
 from deprisk_desktop.domain.errors import explain
 
 
@@ -44,7 +44,8 @@ def program(ctx: click.Context) -> None:
 
 for command in (
     window.open_, window.demo, projects.new, projects.info, projects.remember, projects.forget,
-    posts.import_, ratings.label, ratings.export, ratings.evaluate, machine.doctor,
+    posts.import_, labelling.scheme, labelling.try_, labelling.label, labelling.teach,
+    ratings.export, ratings.evaluate, ratings.explain, models.models, machine.doctor,
 ):  # fmt: skip
     program.add_command(command)
 

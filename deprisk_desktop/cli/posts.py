@@ -1,5 +1,6 @@
 """The import command."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,10 +13,11 @@ from deprisk_desktop.cli import terminal
 def _label_columns(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str] | None:
     if values == ("",):
         return {}
-    pairs = [value.partition(":") for value in values]
-    if not all(scheme and column for scheme, _, column in pairs):
+    # A scheme's file may have a drive's colon in its path, and a column may have one in its name.
+    pairs = [re.fullmatch(r"(.+?\.toml|[^:]+):(.+)", value, re.IGNORECASE) for value in values]
+    if not all(pairs):
         raise click.BadParameter("write it as SCHEME:COLUMN, such as emotions:coder_a.")
-    return {column: scheme for scheme, _, column in pairs} or None
+    return {pair[2]: pair[1] for pair in pairs if pair} or None
 
 
 @click.command("import")
@@ -28,7 +30,13 @@ def _label_columns(ctx: click.Context, option: click.Parameter, values: tuple[st
 @click.option("--community", metavar="COL", help="Where it was posted.")
 @click.option("--id", metavar="COL", help="The source's id for the post.")
 @click.option("--position", metavar="COL", help="The order of undated posts.")
-@click.option("--labels", metavar="SCHEME:COL", multiple=True, callback=_label_columns, help="Make a column a run.")
+@click.option(
+    "--labels",
+    metavar="SCHEME:COL",
+    multiple=True,
+    callback=_label_columns,
+    help="Make a column a run; COL * takes a column for each question.",
+)
 @click.option(
     "--date-order", type=click.Choice(["day-first", "month-first", "year-first"]), help="For dates like 03/04/2024."
 )

@@ -33,20 +33,23 @@ def new(path: Path, remember: bool) -> None:
 @click.command()
 @terminal.project_argument
 @terminal.run_option
+@click.option("--question", metavar="NAME", help="Compare communities and people by this question's answer.")
 @terminal.json_option
-def info(path: Path, run_name: str | None, as_json: bool) -> None:
-    """Show a project's runs, bands and emotion rates."""
+def info(path: Path, run_name: str | None, question: str | None, as_json: bool) -> None:
+    """Show a project's runs, bands and rates."""
     from deprisk_desktop.cli import summary
     from deprisk_desktop.study import browsing, runs
 
     with terminal.unlock(path) as project:
         all_runs = runs.list_runs(project)
         run = runs.find_run(project, run_name) if all_runs or run_name else None
-        results = browsing.read_results(project, run)
+        results = browsing.measured_by(browsing.read_results(project, run), question)
     if as_json:
         terminal.print_json(summary.as_json(results) | {"runs": {run.name: run.recipe for run in all_runs}})
     else:
-        click.echo(f"Runs: {', '.join(run.name for run in all_runs) or 'none yet'}")
+        click.echo(f"Runs: {', '.join(run.title for run in all_runs) or 'none yet'}")
+        if run and len(all_runs) > 1:
+            terminal.say(f"Run: {run.title}")
         summary.print_study(results)
 
 

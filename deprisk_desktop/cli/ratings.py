@@ -1,4 +1,4 @@
-"""Commands that make, export and score ratings."""
+"""Commands that export and score ratings."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -6,30 +6,7 @@ from pathlib import Path
 import click
 
 from deprisk_desktop.cli import terminal
-from deprisk_desktop.domain.wording import counted, duration
-
-
-@click.command()
-@terminal.project_argument
-@click.option("--scheme", metavar="NAME", default="emotions", show_default=True, help="The codebook.")
-@click.option("--model", metavar="NAME", default="starter", show_default=True, help="The model.")
-@click.option("--name", metavar="RUN", help="A name for the run.")
-def label(path: Path, scheme: str, model: str, name: str | None) -> None:
-    """Label the posts, going on where an earlier run stopped.
-
-    The first use downloads the starter model (134 MB).
-    """
-    from deprisk_desktop.cli import summary
-    from deprisk_desktop.study import browsing, labelling
-
-    with terminal.unlock(path) as project:
-        with terminal.watched_job() as job:
-            report = labelling.label(project, scheme, model, name, job)
-        earlier = f"; {report.earlier:,} were done before" if report.earlier else ""
-        click.echo(
-            f'Run "{report.run.name}": read {counted(report.labelled, "post")} in {duration(report.seconds)}{earlier}.'
-        )
-        summary.print_bands(browsing.read_results(project, report.run))
+from deprisk_desktop.domain.wording import counted
 
 
 @click.command()
@@ -44,7 +21,7 @@ def export(path: Path, out: Path, run_name: str | None, with_text: bool, source_
 
     with terminal.unlock(path) as project:
         run = runs.find_run(project, run_name)
-        terminal.say(f"Run: {run.name}")
+        terminal.say(f"Run: {run.title}")
         with terminal.watched_job() as job:
             posts = exporting.export_ratings(project, run, out, with_text=with_text, source_ids=source_ids, job=job)
     click.echo(f"Wrote {counted(posts, 'post')} to {out}.")
@@ -57,16 +34,40 @@ def export(path: Path, out: Path, run_name: str | None, with_text: bool, source_
 @terminal.json_option
 def evaluate(path: Path, run_name: str | None, gold_name: str, as_json: bool) -> None:
     """Score a run against gold labels."""
+    from deprisk_desktop.reports.scores import HEADINGS
     from deprisk_desktop.study import evaluating, runs
 
     with terminal.unlock(path) as project:
-        run = runs.find_run(project, run_name)
-        if run_name is None and run.name == gold_name:
+        gold = runs.find_run(project, gold_name)
+        run = runs.find_run(project, run_name, comparable_with=gold)
+        if run_name is None and run == gold:
             raise click.ClickException("There is no model's run to score yet. Label the posts first (`deprisk label`).")
-        terminal.say(f"Run: {run.name}")
-        comparison = evaluating.evaluate(project, run, runs.find_run(project, gold_name))
+        terminal.say(f"Run: {run.title}")
+        comparison = evaluating.evaluate(project, run, gold)
     if as_json:
-        terminal.print_json(asdict(comparison.scores) | {"left_out": comparison.left_out})
+        about = {name: getattr(comparison, name) for name in ("left_out", "examples", "taught", "scored_on_taught")}
+        terminal.print_json(asdict(comparison.table.scores) | about | {"unfit": run.unfit or gold.unfit})
+        if comparison.scored_on_taught:
+            terminal.say(comparison.note())
     else:
-        terminal.print_table(evaluating.HEADINGS, comparison.rows())
+        terminal.print_table(HEADINGS, comparison.table.rows())
         click.echo(comparison.note())
+
+
+@click.command()
+@terminal.project_argument
+@click.argument("post", metavar="POST")
+@terminal.run_option
+def explain(path: Path, post: str, run_name: str | None) -> None:
+    """Print a post's answers, and the sentences behind them. POST is its id in an export, such as post-17."""
+    from deprisk_desktop.study import browsing, evidence, runs
+
+    with terminal.unlock(path) as project:
+        run = runs.find_run(project, run_name)
+        terminal.say(f"Run: {run.title}")
+        with terminal.watched_job() as job:
+            shown = evidence.with_evidence(project, run, browsing.find_post(project, post), job)
+    click.echo(shown.rating.say(run.scheme))
+    rows = [(name, shown.text[start:end]) for name, spans in shown.rating.evidence.items() for start, end in spans]
+    if rows:
+        terminal.print_table(("Question", "Evidence"), rows, text_columns=2)

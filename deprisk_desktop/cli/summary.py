@@ -1,5 +1,6 @@
 """A study's results as text or JSON."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import click
@@ -8,80 +9,95 @@ import numpy as np
 from deprisk_desktop.analysis.overview import overview
 from deprisk_desktop.analysis.people import people
 from deprisk_desktop.cli.terminal import print_table
+from deprisk_desktop.domain.ratings import UNFIT_WARNING
 from deprisk_desktop.domain.results import Results
-from deprisk_desktop.domain.wording import DISCLAIMER, counted, percent
+from deprisk_desktop.domain.wording import DISCLAIMER, capitalised, counted, percent
 
 MOST_ROWS = 10
 
 
 def as_json(results: Results) -> dict[str, Any]:
-    figures, scheme = overview(results), results.scheme
+    figures = overview(results)
     return {
         "run": results.run and results.run.name,
+        "unfit": bool(results.run and results.run.unfit),
         "posts": figures.posts,
         "people": figures.people,
         "rated": figures.rated,
         "not_rated": figures.not_rated,
-        "bands": dict(zip((band.name for band in scheme.bands), figures.bands.tolist(), strict=True)),
-        "yes": dict(zip(scheme.names, figures.yes.tolist(), strict=True)),
+        "bands": dict(zip((band.name for band in results.measure.bands), figures.bands.tolist(), strict=True)),
+        "yes": dict(zip((label.name for label in results.scheme.labels), figures.given.tolist(), strict=True)),
     }
 
 
 def print_bands(results: Results) -> None:
-    figures, scheme = overview(results), results.scheme
+    figures, measure, scheme = overview(results), results.measure, results.scheme
+    if results.run and results.run.unfit:
+        click.echo(UNFIT_WARNING)
     click.echo(
         f"{counted(figures.posts, 'post')}, {counted(figures.people, 'person', 'people')}; {figures.rated:,} rated."
     )
     for cause, number in figures.not_rated.items():
         click.echo(f"Not rated, {cause}: {number:,}")
     if figures.rated:
+        _print_with_flag(
+            results,
+            ("Band" if measure.named_ranges else measure.title, "Posts", "Share", f"With {scheme.flag_title.lower()}"),
+            (
+                (measure.band_title(n), f"{posts:,}", percent(posts, figures.rated), f"{flagged:,}")
+                for n, (posts, flagged) in enumerate(zip(figures.bands, figures.flagged_by_band, strict=True))
+            ),
+        )
+
+
+def print_labels(results: Results) -> None:
+    figures, scheme = overview(results), results.scheme
+    if figures.rated and scheme.labels and len(scheme.questions) > 1:
         click.echo()
         print_table(
-            ("Band", "Posts", "Share", f"With {scheme.flag_title.lower()}"),
+            (capitalised(scheme.label_noun), "Posts", "Share"),
             (
-                (f"{band.name} ({scheme.band_range(n)})", f"{posts:,}", percent(posts, figures.rated), f"{flagged:,}")
-                for n, (band, posts, flagged) in enumerate(
-                    zip(scheme.bands, figures.bands, figures.flagged_by_band, strict=True)
-                )
+                (label.title, f"{posts:,}", percent(posts, figures.rated))
+                for label, posts in zip(scheme.labels, figures.given, strict=True)
             ),
         )
 
 
 def print_study(results: Results) -> None:
     print_bands(results)
-    figures, scheme = overview(results), results.scheme
+    print_labels(results)
+    figures, measure, flag = overview(results), results.measure, results.scheme.flag_title.lower()
     if not figures.rated:
         return
-    click.echo()
-    print_table(
-        ("Emotion", "Posts", "Share"),
-        (
-            (q.title, f"{yes:,}", percent(yes, figures.rated))
-            for q, yes in zip(scheme.questions, figures.yes, strict=True)
-        ),
-    )
     if figures.communities:
-        click.echo()
-        print_table(
-            ("Largest communities", "Rated", *(band.name for band in scheme.bands), scheme.flag_title.lower()),
+        _print_with_flag(
+            results,
+            ("Largest communities", "Rated", *(band.name for band in measure.bands), flag),
             (
                 (c.name, f"{c.bands.sum():,}", *(percent(posts, c.bands.sum()) for posts in (*c.bands, c.flagged)))
                 for c in figures.communities[:MOST_ROWS]
             ),
         )
-    if everyone := people(results.take(results.rated)):
-        click.echo()
-        print_table(
-            ("Highest mean severity", "Rated", "Mean", "Peak", f"With {scheme.flag_title.lower()}"),
+    if measure.ordered and (each := people(results.take(results.rated))):
+        _print_with_flag(
+            results,
+            (f"Highest mean {measure.title.lower()}", "Rated", "Mean", "Peak", f"With {flag}"),
             (
                 (
-                    everyone.pseudonym[n],
-                    everyone.rated[n],
-                    f"{everyone.mean[n]:.1f}",
-                    int(everyone.peak[n]),
-                    int(everyone.flagged[n]),
+                    each.pseudonym[n],
+                    each.rated[n],
+                    measure.say_mean(each.mean[n]),
+                    measure.say_value(each.peak[n]),
+                    int(each.flagged[n]),
                 )
-                for n in np.argsort(-everyone.mean, kind="stable")[:MOST_ROWS]
+                for n in np.argsort(-each.mean, kind="stable")[:MOST_ROWS]
             ),
         )
     click.echo(f"\n{DISCLAIMER}")
+
+
+def _print_with_flag(results: Results, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """The last column is about the flag, which a scheme need not have."""
+    shown = slice(None if results.scheme.flag_title else -1)
+    click.echo()
+    print_table(headings[shown], (row[shown] for row in rows))

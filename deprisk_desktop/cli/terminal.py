@@ -27,7 +27,7 @@ run_option = click.option("--run", "run_name", metavar="RUN", help="The run to u
 
 def say(message: str) -> None:
     """Remarks go to standard error, leaving standard output to results."""
-    click.echo(message, err=True)
+    click.echo(message, file=sys.stderr)  # as it now is: a progress bar takes it over, to print above itself
 
 
 def ask_passphrase(prompt: str) -> str:

@@ -15,7 +15,7 @@ class Progress:
     stage: str
     done: int
     total: int  # 0 where it is not known
-    unit: str  # "posts" or "bytes"
+    unit: str  # "bytes", or a plural such as "posts"
 
 
 class Job:
@@ -58,4 +58,5 @@ class Pace:
         if now - then < 0.5 or progress.done <= done_then:
             return words
         rate = (progress.done - done_then) / (now - then)
-        return f"{words}, {rate / scale:,.0f} {unit}/s, {duration((progress.total - progress.done) / rate)} left"
+        speed = f"{rate / scale:,.0f} {unit}/s" if rate >= 2 * scale else f"{60 * rate / scale:,.0f} {unit}/min"
+        return f"{words}, {speed}, {duration((progress.total - progress.done) / rate)} left"

@@ -5,26 +5,45 @@ from typing import Any
 
 import numpy as np
 
-from deprisk_desktop.domain.schemes import Scheme
+from deprisk_desktop.domain.schemes import Kind, Scheme
 
-# Why a post has no rating. The first three are stored; the others describe a post that a run has not touched.
+# Why a post has no rating. These are stored:
 NO_WORDS = "no words"
 REMOVED = "removed or deleted"
 NOT_ENGLISH = "not in English"
+NO_ANSWER = "no usable answer"
+# and these describe a post that a run has not touched.
 NOT_LABELLED = "not labelled yet"
 NOT_ANNOTATED = "not annotated"
+NOT_SELECTED = "not selected"
+UNTOUCHED = (NOT_LABELLED, NOT_ANNOTATED, NOT_SELECTED)
+
+UNFIT_MARK = "unfit model"
+UNFIT_WARNING = "These labels come from an unfit model, which could not tell the probes apart. Do not report them."
 
 Span = tuple[int, int]  # offsets in code points
 
 
 @dataclass(frozen=True)
 class Rating:
-    """Answers (1 or 0) in the order of the scheme's questions, or the reason that there are none."""
+    """Answers in the order of the scheme's questions, or the reason that there are none."""
 
     answers: np.ndarray | None = None
-    probabilities: np.ndarray | None = None
-    evidence: dict[str, list[Span]] = field(default_factory=dict)  # for each yes, strongest first
+    probabilities: np.ndarray | None = None  # in the order of the scheme's labels
+    evidence: dict[str, list[Span]] = field(default_factory=dict)  # by question, strongest first
     not_rated: str | None = None
+    trials: np.ndarray | None = None  # answers by trial and question, where there were several
+
+    def say(self, scheme: Scheme) -> str:
+        """In a line: each yes, and every other kind of answer."""
+        if self.answers is None:
+            return f"not rated: {self.not_rated}"
+        said = [
+            question.title if question.kind == Kind.YES_NO else f"{question.title}: {question.say(answer)}"
+            for question, answer in zip(scheme.questions, self.answers, strict=True)
+            if answer or question.kind != Kind.YES_NO
+        ]
+        return ", ".join(said) or ("no to all" if len(scheme.questions) > 1 else "no")
 
 
 @dataclass(frozen=True)
@@ -40,5 +59,29 @@ class Run:
 
     @property
     def untouched(self) -> str:
-        """What to say of a post for which this run holds nothing."""
+        """What to say of a selected post for which this run holds nothing."""
         return NOT_LABELLED if self.by_model else NOT_ANNOTATED
+
+    @property
+    def whole(self) -> bool:
+        """Whether it is of every post, and not of a filter or a sample."""
+        return "selection" not in self.recipe
+
+    @property
+    def trials(self) -> int:
+        return self.recipe.get("trials", 1)
+
+    @property
+    def examples(self) -> list[int]:
+        """The posts that its prompt shows with their answers."""
+        return [example["post"] for example in self.recipe.get("examples", ())]
+
+    @property
+    def unfit(self) -> bool:
+        """Its model, or the one that taught it, could not tell the probes apart."""
+        return self.recipe.get("unfit", False)
+
+    @property
+    def title(self) -> str:
+        """Its name, with the mark that goes wherever its figures do."""
+        return f"{self.name} ({UNFIT_MARK})" if self.unfit else self.name

@@ -1,12 +1,13 @@
 """Posts and one run's ratings of them, as columns: what every view, statistic and export reads."""
 
 from dataclasses import dataclass, fields, replace
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from deprisk_desktop.domain.measures import Measure
 from deprisk_desktop.domain.ratings import Run
 from deprisk_desktop.domain.schemes import Scheme
 
@@ -30,8 +31,21 @@ class Selection:
     community: int | None = None
     first_day: date | None = None
     last_day: date | None = None
-    band: int | None = None  # -1 for the posts that are not rated
-    question: int | None = None  # answered yes
+    band: int | None = None  # of the measure; -1 for the posts that are not rated
+    label: int | None = None  # among the scheme's
+
+    def admits(self, dataset: np.ndarray, community: np.ndarray, time: np.ndarray) -> np.ndarray:
+        """By what the posts are, whatever their ratings."""
+        keep = np.ones(len(time), bool)
+        if self.dataset is not None:
+            keep &= dataset == self.dataset
+        if self.community is not None:
+            keep &= community == self.community
+        if self.first_day:
+            keep &= time >= _midnight(self.first_day)
+        if self.last_day:
+            keep &= time < _midnight(self.last_day) + DAY_SECONDS
+        return keep
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +54,7 @@ class Results:
 
     run: Run | None
     scheme: Scheme
+    measure: Measure
     names: Names
     post: np.ndarray
     person: np.ndarray
@@ -55,16 +70,17 @@ class Results:
         return len(self.post)
 
     @cached_property
-    def severity(self) -> np.ndarray:
-        return self.scheme.severity(self.answers)
+    def score(self) -> np.ndarray:
+        question = self.measure.question
+        return self.scheme.severity(self.answers) if question is None else self.answers[:, question]
 
     @cached_property
     def band(self) -> np.ndarray:
-        return self.scheme.band_numbers(self.severity)
+        return self.measure.band_numbers(self.score)
 
     @cached_property
     def rated(self) -> np.ndarray:
-        return ~np.isnan(self.severity)
+        return ~np.isnan(self.score)
 
     @cached_property
     def flagged(self) -> np.ndarray:
@@ -76,21 +92,14 @@ class Results:
         return replace(self, **taken)
 
     def select(self, selection: Selection) -> Self:
-        keep = np.ones(len(self), bool)
-        if selection.dataset is not None:
-            keep &= self.dataset == selection.dataset
-        if selection.community is not None:
-            keep &= self.community == selection.community
-        if selection.first_day:
-            keep &= self.time >= _midnight(selection.first_day)
-        if selection.last_day:
-            keep &= self.time < _midnight(selection.last_day) + DAY_SECONDS
+        keep = selection.admits(self.dataset, self.community, self.time)
         if selection.band is not None:
             keep &= self.band == selection.band
-        if selection.question is not None:
-            keep &= self.answers[:, selection.question] == 1
+        if selection.label is not None:
+            label = self.scheme.labels[selection.label]
+            keep &= self.answers[:, label.question] == label.value
         return self if keep.all() else self.take(keep)
 
 
 def _midnight(day: date) -> float:
-    return datetime.combine(day, time(), UTC).timestamp()
+    return datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp()

@@ -1,12 +1,13 @@
-"""The bar that picks the run, and the posts that every view shows."""
+"""The bar that picks the run, its measure, and the posts that every view shows."""
 
 from datetime import date
 
 from PySide6.QtCore import QDate, QSignalBlocker, Signal
 from PySide6.QtWidgets import QDateEdit, QFrame
 
+from deprisk_desktop.domain.measures import measures_of
 from deprisk_desktop.domain.ratings import Run
-from deprisk_desktop.domain.results import Names, Selection
+from deprisk_desktop.domain.results import Results, Selection
 from deprisk_desktop.gui.widgets.basics import STRETCH, button, choose, combo, having, label, offer, row
 
 
@@ -16,7 +17,8 @@ class FilterBar(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("topBar")
-        self.run = combo("Run", self.changed.emit, 15)
+        self.run = combo("Run", self.changed.emit, 21)
+        self.measure = combo("Measure", self.changed.emit, 11)
         self.dataset = combo("Dataset", self.changed.emit, 11)
         self.community = combo("Community", self.changed.emit, 14)
         self.first_day, self.last_day = (
@@ -31,7 +33,7 @@ class FilterBar(QFrame):
             edit.dateChanged.connect(self.changed)
         self._clear = button("Clear filters", self.clear, "link")
         filters = row(label("Show", "muted"), self.dataset, self.community, *self._dates, self._clear)
-        self.setLayout(row(row(label("Run", "muted"), self.run), filters, STRETCH, spacing=20))
+        self.setLayout(row(row(label("Run", "muted"), self.run, self.measure), filters, STRETCH, spacing=20))
         self.setContentsMargins(16, 9, 16, 9)
 
     def selection(self) -> Selection:
@@ -44,9 +46,13 @@ class FilterBar(QFrame):
             last if self._days and last < self._days[1] else None,
         )
 
-    def show_choices(self, runs: list[Run], run: Run | None, names: Names, days: tuple[date, date] | None) -> None:
-        offer(self.run, [(run.name, run.id) for run in runs] or [("None yet", None)])
-        choose(self.run, run and run.id)
+    def show_choices(self, runs: list[Run], results: Results, days: tuple[date, date] | None) -> None:
+        names, scheme = results.names, results.scheme
+        offer(self.run, [(run.title, run.id) for run in runs] or [("None yet", None)])
+        choose(self.run, results.run and results.run.id)
+        default, *others = measures_of(scheme)
+        offer(self.measure, [(default.title, None), *((m.title, scheme.names[m.question or 0]) for m in others)])
+        self.measure.setVisible(bool(others and runs))
         offer(self.dataset, [("All datasets", None), *((name, number) for number, name in names.datasets.items())])
         offer(self.community, [("All communities", None), *((name, n) for n, name in names.communities.items())])
         for box, choices in ((self.run, runs), (self.dataset, names.datasets), (self.community, names.communities)):

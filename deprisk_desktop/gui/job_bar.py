@@ -10,7 +10,7 @@ from deprisk_desktop.domain.errors import CancelledError
 from deprisk_desktop.domain.jobs import Job, Pace, Progress
 from deprisk_desktop.domain.wording import counted
 from deprisk_desktop.gui.lanes import Lane
-from deprisk_desktop.gui.widgets.basics import STRETCH, button, having, label, row, show_error
+from deprisk_desktop.gui.widgets.basics import STRETCH, button, having, label, message, row, show_error
 
 T = TypeVar("T")
 STEPS = 1000
@@ -44,6 +44,13 @@ class JobBar(QFrame):
     def busy(self) -> bool:
         return self._job is not None
 
+    def free(self) -> bool:
+        """If not, the user is told."""
+        if self.busy:
+            advice = "A job is running. Wait for it, or stop it in the bar at the bottom, and try again."
+            message(self, "DepRisk", advice).open()
+        return not self.busy
+
     def start(
         self,
         title: str,
@@ -51,12 +58,17 @@ class JobBar(QFrame):
         then: Callable[[T], object] = lambda _: None,
         *,
         after_error: Callable[[], object] = lambda: None,
+        otherwise: Callable[[BaseException], object] | None = None,
         stop_text: str = "Cancel",
     ) -> None:
-        """`after_error` follows once the user has read the error. A job that was stopped is followed by nothing."""
+        """An error goes to `otherwise`, or is shown and then `after_error` follows. Nothing follows a stopped job."""
 
         def fail(error: BaseException) -> None:
-            if not isinstance(error, CancelledError):
+            if isinstance(error, CancelledError):
+                return
+            if otherwise:
+                otherwise(error)
+            else:
                 show_error(self, error).finished.connect(lambda: after_error())
 
         self._job = job = Job(self._progressed.emit)
@@ -70,6 +82,10 @@ class JobBar(QFrame):
     def stop(self) -> None:
         if self._job:
             self._job.cancel()
+
+    def shut(self) -> None:
+        self.stop()
+        self.lane.close()
 
     def show_backlog(self, posts: int, waiting: int) -> None:
         if self.busy:

@@ -15,10 +15,11 @@ from deprisk_desktop.gui.dialogs.doctor import DoctorDialog
 from deprisk_desktop.gui.dialogs.passphrase import NewProjectDialog, UnlockDialog
 from deprisk_desktop.gui.lanes import Lane
 from deprisk_desktop.gui.tasks import Tasks
+from deprisk_desktop.gui.views.models import LibraryPage, ModelsView
 from deprisk_desktop.gui.views.start import StartView
 from deprisk_desktop.gui.widgets.basics import message, show_error
 from deprisk_desktop.gui.workspace import PAGES, Workspace
-from deprisk_desktop.study import projects, settings
+from deprisk_desktop.study import bundling, projects, settings
 from deprisk_desktop.study.demo import open_demo
 from deprisk_desktop.study.projects import Project
 
@@ -38,7 +39,11 @@ class MainWindow(QMainWindow):
         self.start.demo_chosen.connect(self.try_demo)
         self.start.recent_chosen.connect(self.open_path)
         self._pages = QStackedWidget()
+        self.start.models_chosen.connect(self.show_models)
+        self.library = LibraryPage()
+        self.library.closed.connect(self.close_project)
         self._pages.addWidget(self.start)
+        self._pages.addWidget(self.library)
         self.setCentralWidget(self._pages)
         self._project_actions: list[QAction] = []
         self._build_menus()
@@ -65,7 +70,14 @@ class MainWindow(QMainWindow):
         )
 
     def try_demo(self) -> None:
-        self.opening.request(self, open_demo, lambda project: self.show_project(project).label())
+        self.opening.request(self, open_demo, lambda project: self.show_project(project).runs.go_on())
+
+    def show_models(self) -> ModelsView:
+        if self.workspace:
+            self.workspace.pages.setCurrentRow(PAGES.index("Models"))
+            return self.workspace.models
+        self._pages.setCurrentWidget(self.library)
+        return self.library.view
 
     def show_project(self, project: Project, remember: bool = False) -> Tasks:
         self.close_project()
@@ -73,7 +85,6 @@ class MainWindow(QMainWindow):
         self.tasks = tasks = Tasks(workspace)
         workspace.import_chosen.connect(lambda: self.new_project() if self._in_demo() else tasks.choose_files())
         workspace.export_chosen.connect(tasks.export)
-        workspace.jobs.label_chosen.connect(tasks.label)
         self._pages.addWidget(workspace)
         self._pages.setCurrentWidget(workspace)
         workspace.pages.setFocus()
@@ -93,14 +104,17 @@ class MainWindow(QMainWindow):
             self.workspace.deleteLater()
         self.workspace = self.tasks = None
         self.start.refresh()
+        self._pages.setCurrentWidget(self.start)
         self.setWindowTitle(TITLE)
         for action in self._project_actions:
             action.setEnabled(False)
 
     def receive(self, paths: Sequence[Path]) -> None:
-        """A dropped project is opened; other files are imported, into a new project if need be."""
+        """A dropped project is opened, and a model added; other files are imported, into a new project if need be."""
         if paths[0].suffix.lower() == projects.SUFFIX:
             self.open_path(paths[0])
+        elif paths[0].suffix.lower() in bundling.SUFFIXES:
+            self.show_models().add(paths[0])
         elif self.tasks and not self._in_demo():
             self.tasks.import_files(paths)
         else:
@@ -115,6 +129,7 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.opening.close()
+        self.library.shut()
         self.close_project()
 
     def _in_demo(self) -> bool:
@@ -148,15 +163,18 @@ class MainWindow(QMainWindow):
         add_for_project(file, "&Close project", "Ctrl+W", lambda *_: self.close_project())
         add(file, "&Quit", "Ctrl+Q", self.close)
 
-        add_for_project(study, "&Label posts", "Ctrl+L", lambda _, tasks: tasks.label())
+        add_for_project(study, "&Label posts", "Ctrl+L", lambda _, tasks: tasks.runs.go_on())
+        add_for_project(study, "&New run…", "Ctrl+R", lambda _, tasks: tasks.runs.new_run())
+        add_for_project(study, "&Teach the small model…", "Ctrl+T", lambda _, tasks: tasks.runs.teach())
         add_for_project(study, "&Pause or cancel the job", "Ctrl+.", lambda workspace, _: workspace.jobs.stop())
         add_for_project(study, "&Score against gold labels…", "", lambda _, tasks: tasks.evaluate())
         study.addSeparator()
         add_for_project(study, "&Remember the key", "", lambda _, tasks: tasks.remember_key())
         add_for_project(study, "&Forget the key", "", lambda _, tasks: tasks.forget_key())
 
-        for number, name in enumerate(PAGES):
+        for number, name in enumerate(PAGES[:-1]):
             add_for_project(view, name, f"Ctrl+{number + 1}", lambda w, _, number=number: w.pages.setCurrentRow(number))  # type: ignore[misc]
+        add(view, PAGES[-1], f"Ctrl+{len(PAGES)}", self.show_models)
         add_for_project(view, "&Search the posts", "Ctrl+F", lambda workspace, _: workspace.focus_search())
         view.addSeparator()
         appearances, group = view.addMenu("&Appearance"), QActionGroup(self)

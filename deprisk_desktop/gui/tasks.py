@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QFileDialog
 
 from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.domain.posts import RowProblem
@@ -13,9 +13,10 @@ from deprisk_desktop.domain.wording import counted
 from deprisk_desktop.gui.dialogs.evaluating import EvaluateDialog
 from deprisk_desktop.gui.dialogs.exporting import ExportDialog
 from deprisk_desktop.gui.dialogs.importing import ImportDialog, ImportReportDialog
+from deprisk_desktop.gui.run_tasks import RunTasks
 from deprisk_desktop.gui.widgets.basics import message, show_error
 from deprisk_desktop.gui.workspace import Workspace
-from deprisk_desktop.study import exporting, importing, labelling, models, projects
+from deprisk_desktop.study import exporting, importing, projects
 from deprisk_desktop.study.importing import ImportOptions, ImportReport
 
 
@@ -23,6 +24,7 @@ class Tasks(QObject):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._workspace, self._project, self._jobs = workspace, workspace.project, workspace.jobs
+        self.runs = RunTasks(workspace)
 
     def choose_files(self) -> None:
         pattern = " ".join(f"*{suffix}" for suffix in importing.SUFFIXES)
@@ -32,16 +34,12 @@ class Tasks(QObject):
         self.import_files([Path(name) for name in names])
 
     def import_files(self, paths: Sequence[Path]) -> None:
-        if paths and self._free():
+        if paths and self._jobs.free():
             self._workspace.reading.request(self, lambda: importing.files_in(paths), self._preview, self._fail)
-
-    def label(self) -> None:
-        if self._free():
-            self._workspace.reading.request(self, models.download_needed, self._label_with_consent)
 
     def export(self) -> None:
         snapshot, selection = self._workspace.snapshot, self._workspace.filters.selection()
-        if not snapshot or not (run := snapshot.results.run) or not self._free():
+        if not snapshot or not (run := snapshot.results.run) or not self._jobs.free():
             return
 
         def start(path: Path, with_text: bool, source_ids: bool) -> None:
@@ -54,13 +52,13 @@ class Tasks(QObject):
             )
 
         suggestion = Path.home() / f"{self._project.path.stem} ratings.csv"
-        dialog = ExportDialog(self._workspace, run.name, len(snapshot.results), selection != Selection(), suggestion)
+        dialog = ExportDialog(self._workspace, run.title, len(snapshot.results), selection != Selection(), suggestion)
         dialog.confirmed.connect(start)
         dialog.open()
 
     def evaluate(self) -> None:
         if snapshot := self._workspace.snapshot:
-            EvaluateDialog(self._workspace, self._project, snapshot.runs).open()
+            EvaluateDialog(self._workspace, self._project, snapshot.runs, snapshot.results.run).open()
 
     def remember_key(self) -> None:
         done = "This project now opens without its passphrase, for you on this computer."
@@ -76,7 +74,7 @@ class Tasks(QObject):
         """Each file in turn; cancelling one passes over it."""
         if not files:
             if label_after:
-                self.label()
+                self.runs.label_new_posts()
             return
         path, *rest = files
 
@@ -92,7 +90,7 @@ class Tasks(QObject):
                 after_error=lambda: self._preview(rest, label_after),
             )
 
-        dialog = ImportDialog(self._workspace, path)
+        dialog = ImportDialog(self._workspace, self._project, path)
         dialog.confirmed.connect(start)
         dialog.rejected.connect(lambda: self._preview(rest, label_after))
         dialog.open()
@@ -104,37 +102,6 @@ class Tasks(QObject):
             dialog.open()
         else:
             self._preview(rest, label_after)
-
-    def _label_with_consent(self, download_bytes: int) -> None:
-        if not download_bytes:
-            self._start_labelling()
-            return
-        question = (
-            f"Labelling needs the starter model, a one-time download of {download_bytes / 1e6:.0f} MB from "
-            "huggingface.co. Nothing about you or your posts is sent."
-        )
-        box = message(self._workspace, "Download the model?", question)
-        box.setStandardButtons(QMessageBox.StandardButton.Cancel)
-        download = box.addButton("Download", QMessageBox.ButtonRole.AcceptRole)
-        download.clicked.connect(self._start_labelling)
-        box.setDefaultButton(download)
-        box.open()
-
-    def _start_labelling(self) -> None:
-        if not self._free():
-            return
-        snapshot = self._workspace.snapshot
-        run = snapshot.unfinished if snapshot else None
-        name = run.name if run else None
-        self._workspace.follow_run(run)
-        self._jobs.start(
-            "Loading the model", lambda job: labelling.label(self._project, name=name, job=job), stop_text="Pause"
-        )
-
-    def _free(self) -> bool:
-        if self._jobs.busy:
-            self._tell("A job is running. Wait for it, or stop it in the bar at the bottom, and try again.")
-        return not self._jobs.busy
 
     def _tell(self, text: str) -> None:
         message(self._workspace, "DepRisk", text).open()

@@ -1,14 +1,15 @@
 """An open project: its views and bars, kept up to date with the file."""
 
 from PySide6.QtCore import QSize, QTimer, Signal
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QStackedWidget, QWidget
 
-from deprisk_desktop.domain.ratings import Run
+from deprisk_desktop.domain.ratings import UNFIT_WARNING, Run
 from deprisk_desktop.domain.results import Selection
 from deprisk_desktop.gui.filter_bar import FilterBar
 from deprisk_desktop.gui.job_bar import JobBar
 from deprisk_desktop.gui.lanes import Lane
 from deprisk_desktop.gui.theme import icon
+from deprisk_desktop.gui.views.models import ModelsView
 from deprisk_desktop.gui.views.overview import OverviewView
 from deprisk_desktop.gui.views.people import PeopleView
 from deprisk_desktop.gui.views.posts import PostsView
@@ -28,12 +29,12 @@ from deprisk_desktop.study import projects
 from deprisk_desktop.study.projects import Project
 from deprisk_desktop.study.watching import Snapshot, Watcher
 
-PAGES = ("Overview", "Posts", "People")
+PAGES = ("Overview", "Posts", "People", "Models")
 WATCH_MILLISECONDS = 1500
 
 
 class Workspace(QWidget):
-    import_chosen, export_chosen = Signal(), Signal()
+    import_chosen, export_chosen, new_run_chosen, teach_chosen = Signal(), Signal(), Signal(), Signal()
 
     def __init__(self, project: Project) -> None:
         super().__init__()
@@ -55,7 +56,12 @@ class Workspace(QWidget):
         self._first_import = button("Import posts…", self.import_chosen.emit, "primary")
         self._first_import.hide()
         self.body = OrEmpty(self._stack, row(STRETCH, self._first_import, STRETCH))
-        main = column(self.filters, self.body, self.jobs, spacing=0, grow=self.body)
+        self.warning = having(label(UNFIT_WARNING, "problem", wrap=True), objectName="banner", visible=False)
+        self.models = ModelsView(self.jobs, in_project=True)
+        self._area = QStackedWidget()
+        self._area.addWidget(frame(column(self.filters, self.warning, self.body, spacing=0, grow=self.body), "page"))
+        self._area.addWidget(self.models)
+        main = column(self._area, self.jobs, spacing=0, grow=self._area)
         self.setLayout(row(self._sidebar(), main, spacing=0, grow=main))
 
         self.pages.currentRowChanged.connect(self._turn_page)
@@ -70,11 +76,11 @@ class Workspace(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
-        run, selection = self._chosen_run, self.filters.selection()
-        self.reading.request(self, lambda: self._watcher.snapshot(run, selection), self._show)
+        run, selection, measure = self._chosen_run, self.filters.selection(), self.filters.measure.currentData()
+        self.reading.request(self, lambda: self._watcher.snapshot(run, selection, measure), self._show)
 
     def follow_run(self, run: Run | None) -> None:
-        """None follows the latest."""
+        """None follows the latest. Any thread may call it."""
         self._chosen_run = run.id if run else None
 
     def focus_search(self) -> None:
@@ -84,8 +90,10 @@ class Workspace(QWidget):
     def shut(self) -> None:
         """Stop any job where it is, and close the file."""
         self._watch.stop()
-        self.jobs.stop()
-        for lane in (self.jobs.lane, self.reading, self.drawing):
+        for dialog in self.findChildren(QDialog):  # some have jobs of their own
+            dialog.reject()
+        self.jobs.shut()
+        for lane in (self.reading, self.drawing, self.models.lane):
             lane.close()
         self.project.close()
 
@@ -96,13 +104,14 @@ class Workspace(QWidget):
         self.pages.setCurrentRow(0)
         self.import_button = button("Import posts…", self.import_chosen.emit)
         self.export_button = button("Export CSV…", self.export_chosen.emit)
+        self.new_run_button = button("New run…", self.new_run_chosen.emit)
+        self.teach_button = button("Teach…", self.teach_chosen.emit)
+        actions = self.import_button, self.new_run_button, self.teach_button, self.export_button
         kind = "Invented people and posts" if projects.is_demo(self.project.path) else "Encrypted project"
         heading = column(
             label(self.project.path.stem, "heading", wrap=True), label(kind, "muted", wrap=True), spacing=2, margin=8
         )
-        sidebar = frame(
-            column(heading, self.pages, self.import_button, self.export_button, margin=10, grow=self.pages), "sidebar"
-        )
+        sidebar = frame(column(heading, self.pages, *actions, margin=10, grow=self.pages), "sidebar")
         sidebar.setFixedWidth(168)
         return sidebar
 
@@ -119,8 +128,9 @@ class Workspace(QWidget):
         self.snapshot = snapshot
         if not self._watch.isActive():
             self._watch.start()
-        self.filters.show_choices(snapshot.runs, snapshot.results.run, snapshot.results.names, snapshot.days)
-        self.jobs.show_backlog(snapshot.posts, snapshot.waiting)
+        self.filters.show_choices(snapshot.runs, snapshot.results, snapshot.days)
+        self.warning.setVisible(bool(snapshot.results.run and snapshot.results.run.unfit))
+        self.jobs.show_backlog(snapshot.selected, snapshot.waiting)
         self._first_import.setVisible(not snapshot.posts and not self.jobs.busy)
         if not snapshot.posts:
             self.body.show_empty(
@@ -132,10 +142,14 @@ class Workspace(QWidget):
         else:
             self._views[self._stack.currentIndex()].show_results(snapshot.results)
             self.body.show_content()
-        self.export_button.setEnabled(snapshot.results.run is not None)
+        self.new_run_button.setEnabled(snapshot.posts > 0)
+        for needs_run in (self.teach_button, self.export_button):
+            needs_run.setEnabled(snapshot.results.run is not None)
 
     def _turn_page(self, number: int) -> None:
-        self._stack.setCurrentIndex(number)
+        self._area.setCurrentIndex(number == PAGES.index("Models"))
+        if number < len(self._views):
+            self._stack.setCurrentIndex(number)
         self.refresh()
 
     def _choose_run(self) -> None:
@@ -145,7 +159,7 @@ class Workspace(QWidget):
     def _list_posts(self, selection: Selection) -> None:
         assert self.snapshot
         self.filters.narrow(selection)
-        self.posts.narrow(self.snapshot.results.scheme, selection)
+        self.posts.narrow(self.snapshot.results, selection)
         self.pages.setCurrentRow(PAGES.index("Posts"))
         self.posts.table.setFocus()
 

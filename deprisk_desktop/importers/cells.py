@@ -1,6 +1,7 @@
 """What one cell holds, the same whichever program or system saved it."""
 
 import ast
+import contextlib
 import json
 import math
 import re
@@ -10,9 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from deprisk_desktop.domain.schemes import Scheme
+from deprisk_desktop.domain.schemes import Kind, Question, Scheme
 
 _NOTHING = {"", "[deleted]", "[removed]", "none", "null", "nan", "na", "n/a", "#n/a", "nat"}
+_BLANK = ("", "NA", "NaN", "nan", "null")
 _STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _LIST_OF_STRINGS = re.compile(rf"\[(?:[\s,]*+(?:{_STRING}))*+[\s,]*+\]", re.DOTALL)
 
@@ -56,9 +58,34 @@ def as_list(value: Any) -> list[Any] | None:
 
 def as_answers(value: Any, scheme: Scheme) -> np.ndarray | None:
     """None for a blank cell. Raises KeyError for anything that is not the scheme's labels."""
-    names = as_list(value)
-    if names is None:
-        if as_text(value) in ("", "NA", "NaN", "nan", "null"):
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        with contextlib.suppress(ValueError):
+            value = json.loads(value)
+    if isinstance(value, dict):
+        said = {name: as_text(answer) for name, answer in value.items()}
+        return None if all(answer in _BLANK for answer in said.values()) else scheme.answers_from(said)
+    if (names := as_list(value)) is None:
+        if (text := as_text(value)) in _BLANK:
             return None
-        names = re.split(r"[,;|]", as_text(value))
-    return scheme.answers_from([as_text(name) for name in names])
+        if len(scheme.questions) == 1:
+            with contextlib.suppress(KeyError):
+                return scheme.answers_from({scheme.names[0]: text})
+        names = re.split(r"[,;|]", text)
+    return scheme.answers_from(dict.fromkeys(map(as_text, names), "yes"))
+
+
+def answer_forms(scheme: Scheme, by_question: bool) -> str:
+    """How to write what `as_answers` reads."""
+
+    def allowed(question: Question) -> str:
+        if question.kind == Kind.NUMERIC:
+            return f"{question.minimum} to {question.maximum}"
+        return " or ".join(map(question.say, question.values)) if question.options else "1 or 0"
+
+    answers = "; ".join(f"{question.name}: {allowed(question)}" for question in scheme.questions)
+    if by_question or len(scheme.questions) == 1:
+        return f"Give every answer, or leave all blank if unknown. The answers are {answers}"
+    if all(question.kind == Kind.YES_NO for question in scheme.questions):
+        names = ", ".join(scheme.names)
+        return f'Write a list like ["{scheme.names[0]}"], [] for none, or blank if unknown. The labels are {names}'
+    return f"Give each question a column of its name ({scheme.name}:*), or write a JSON object in the cell: {answers}"

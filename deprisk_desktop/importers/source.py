@@ -1,7 +1,7 @@
 """A file on its way in: its text as a stream, and what its readers have in common."""
 
+import contextlib
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -12,8 +12,22 @@ from deprisk_desktop.domain.errors import UnreadableFileError
 
 MAX_LINE_CHARACTERS = 20_000_000
 SAMPLE_BYTES = 1 << 20
+SMALL_FILE_BYTES = 200_000
 USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what Excel and exporters write for English text
 _NON_ASCII = bytes(range(128, 256))
+
+
+def read_small_text(path: Path) -> str:
+    """A scheme or a prompt, as an editor saved it."""
+    source = Source.at(path)
+    if path.stat().st_size > SMALL_FILE_BYTES:
+        raise UnreadableFileError(
+            f"{path.name} is over {SMALL_FILE_BYTES // 1000} kB. Check that it is the right file."
+        )
+    with contextlib.suppress(UnicodeError):
+        if "\0" not in (text := path.read_text(source.encoding)) and not text.startswith("{\\rtf"):
+            return text
+    raise UnreadableFileError(f"{path.name} is not plain text. Save it again as plain text, in UTF-8.")
 
 
 class Record(NamedTuple):
@@ -39,7 +53,7 @@ class Source:
             encoding = match.encoding if match and "â€" not in str(match) else "utf_8"
         return cls(path, "utf_8_sig" if encoding.lower().replace("-", "_") in ("utf_8", "utf8") else encoding)
 
-    @contextmanager
+    @contextlib.contextmanager
     def opened(self) -> Iterator[IO[str]]:
         try:
             stream = self.path.open(encoding=self.encoding, newline="")

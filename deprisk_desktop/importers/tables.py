@@ -8,9 +8,9 @@ from pathlib import Path
 
 from deprisk_desktop.domain.errors import UnreadableFileError
 from deprisk_desktop.domain.posts import MAX_POST_CHARACTERS, PLACEHOLDERS, IncomingPost, RowProblem
-from deprisk_desktop.domain.schemes import Scheme
+from deprisk_desktop.domain.schemes import Question, Scheme
 from deprisk_desktop.importers import dates
-from deprisk_desktop.importers.cells import as_answers, as_list, as_name, as_number, as_text
+from deprisk_desktop.importers.cells import answer_forms, as_answers, as_list, as_name, as_number, as_text
 from deprisk_desktop.importers.columns import (
     ALTERNATIVES,
     KNOWN_NAMES,
@@ -26,6 +26,7 @@ from deprisk_desktop.importers.source import Record, Source
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".json", ".jsonl", ".ndjson")
 SAMPLE_ROWS = 500
+EACH_QUESTION = "*"  # in place of a column of labels: each question has a column of its own name
 _BINARY_KINDS = {
     b"PK\x03\x04": "a workbook or zip archive",
     b"\xd0\xcf\x11\xe0": "an Office document",
@@ -62,6 +63,7 @@ class PostTable:
             raise self.source.unreadable(cause, "Check that the export finished and that this is the right file")
         given = {role: name and self.column(name) for role, name in given.items()}
         self.columns = guess_columns(given, self.names, [record.cells for record in self.sample])
+        self._question_columns: dict[Scheme, dict[str, str]] = {}
         self._date_order = options.date_order
         self._time_column = next((name for name in self.names if fold(name) == "time"), "")
         if options.named_text_only and "text" not in given and fold(self.columns.text or "") not in TEXT_NAMES:
@@ -71,6 +73,11 @@ class PostTable:
         if found := find_column(name, self.names):
             return found
         raise self.source.unreadable(f'it has no column "{name}"', self._choices())
+
+    def label_column(self, name: str, scheme: Scheme) -> str:
+        if name == EACH_QUESTION:
+            self._question_columns[scheme] = {q.name: self._question_column(q) for q in scheme.questions}
+        return name if name == EACH_QUESTION else self.column(name)
 
     def holds_labels(self, column: str, scheme: Scheme) -> bool:
         """Whether most of its cells are the scheme's labels. Importing then reports any that are not."""
@@ -95,6 +102,11 @@ class PostTable:
                 yield record
             else:
                 yield from self._posts_of(record, labels)
+
+    def _question_column(self, question: Question) -> str:
+        found = (find_column(name, self.names) for name in (question.name, question.title, *question.aliases))
+        nested = (name for name in self.names if name.endswith(f".{question.name}"))  # in a JSON object
+        return next(filter(None, (*found, *nested)), None) or self.column(question.name)
 
     def _check_columns(self) -> None:
         if not self.columns.text:
@@ -139,14 +151,16 @@ class PostTable:
             if post.time is None:
                 yield RowProblem(row, "its date could not be read, so it has none", skipped=False)
         for run, (column, scheme) in labels.items():
+            by_question = self._question_columns[scheme] if column == EACH_QUESTION else {}
+            cell = {question: cells.get(name) for question, name in by_question.items()} or cells.get(column)
             try:
-                if (answers := as_answers(cells.get(column), scheme)) is not None:
+                if (answers := as_answers(cell, scheme)) is not None:
                     post.labels[run] = answers
             except KeyError:
+                place = f"row {row}" if by_question else f'row {row} of "{column}"'
                 raise self.source.unreadable(
-                    f'row {row} of "{column}" is not a list of labels from the scheme {scheme.name}',
-                    f'Write it like ["sadness"], [] for none, or blank if unknown. '
-                    f"The labels are {', '.join(scheme.names)}",
+                    f"{place} does not hold labels from the scheme {scheme.name}",
+                    answer_forms(scheme, bool(by_question)),
                 ) from None
         body = next((cells[name] for name in holders if cells[name] not in (None, "")), "")
         entries = as_list(body)

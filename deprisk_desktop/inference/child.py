@@ -24,8 +24,8 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
             os._exit(0)  # the parent has gone, and its work with it
 
     try:
-        work = pickle.load(requests)()
-        pool = ThreadPoolExecutor(cores())
+        make, threads = pickle.load(requests)
+        work, pool = make(), ThreadPoolExecutor(threads or cores())
         threading.Thread(target=accept, daemon=True).start()
         while True:
             replies.write(pickle.dumps(list(pending.get())))

@@ -1,7 +1,6 @@
 """A GGUF sentence encoder on llama.cpp's low-level interface."""
 
 import ctypes
-import functools
 import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,40 +9,18 @@ import llama_cpp
 import numpy as np
 
 from deprisk_desktop.domain.errors import DepRiskError
+from deprisk_desktop.inference import engine
 
 # Attention is computed over a whole batch, so larger ones gain nothing.
 BATCH_TOKENS = 256
 BATCH_SENTENCES = 32
 
 
-@llama_cpp.llama_log_callback
-def _discard_log(level: int, text: bytes, data: ctypes.c_void_p) -> None:
-    pass
-
-
-@functools.cache
-def _start_backend() -> None:
-    llama_cpp.llama_log_set(_discard_log, ctypes.c_void_p())
-    llama_cpp.llama_backend_init()
-
-
-def describe_build() -> str:
-    """The version of the engine and the processor features that it was built for."""
-    _start_backend()
-    fields = llama_cpp.llama_print_system_info().decode().replace(":", "|").split("|")
-    features = [field.split("=")[0].strip() for field in fields if field.strip().endswith("= 1")]
-    return f"llama-cpp-python {llama_cpp.__version__} ({', '.join(features)})"
-
-
 class Encoder:
     """Sentences in, vectors out. Each calling thread gets a one-thread context over the shared weights."""
 
     def __init__(self, path: Path) -> None:
-        _start_backend()
-        settings = llama_cpp.llama_model_default_params()
-        settings.n_gpu_layers = 0
-        model = llama_cpp.llama_model_load_from_file(str(path).encode(), settings)
-        if not model:
+        if not (model := engine.load_model(path, n_gpu_layers=0)):
             raise DepRiskError(f"llama.cpp could not load {path.name}. Run `deprisk doctor` to see why.")
         self._model = model
         self._vocabulary = llama_cpp.llama_model_get_vocab(model)
@@ -65,10 +42,7 @@ class Encoder:
 
     def tokenise(self, text: str) -> list[int]:
         """Token ids between [CLS] and [SEP]. Such marks inside the text are read as plain text."""
-        data = text.encode()
-        tokens = (llama_cpp.llama_token * (len(data) + 2))()
-        count = llama_cpp.llama_tokenize(self._vocabulary, data, len(data), tokens, len(tokens), True, False)
-        return tokens[:count]
+        return engine.tokenise(self._vocabulary, text, enclosed=True, marks=False)
 
     @staticmethod
     def _parts(tokens: list[int]) -> list[list[int]]:
@@ -96,6 +70,7 @@ class _Context:
         settings.n_seq_max = BATCH_SENTENCES
         settings.n_threads = settings.n_threads_batch = 1
         settings.embeddings = settings.kv_unified = settings.no_perf = True
+        settings.op_offload = False  # a GPU build would otherwise send each small batch there and back
         settings.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_ENABLED
         context = llama_cpp.llama_init_from_model(model, settings)
         if not context:

@@ -1,12 +1,14 @@
-"""What this computer offers the engine."""
+"""What this computer offers the engine. A child asks llama.cpp, so that a build that does not suit does no harm."""
 
+import functools
 import os
-from collections.abc import Callable
+from pathlib import Path
 
 import psutil
 
+from deprisk_desktop.domain.hardware import Hardware
 from deprisk_desktop.domain.jobs import Job
-from deprisk_desktop.inference.worker import map_in_child
+from deprisk_desktop.inference.worker import call_in_child
 
 
 def cores() -> int:
@@ -15,14 +17,24 @@ def cores() -> int:
     return min(physical, len(os.sched_getaffinity(0))) if hasattr(os, "sched_getaffinity") else physical
 
 
-def engine_build(job: Job) -> str:
-    """The engine's version and the processor features that it uses."""
-    ((_, (build,)),) = map_in_child(_engine_describer, [(None, [None])], job)
-    return build
+def hardware(job: Job) -> Hardware:
+    return call_in_child(_hardware, job)
 
 
-def _engine_describer() -> Callable[[object], str]:
-    """For the child process, where a build that does not suit the processor can do no harm."""
-    from deprisk_desktop.inference.encoder import describe_build
+def architecture_of(gguf: Path, job: Job) -> str:
+    """Raises an error with the cause if the file is not a language model that the engine can talk to."""
+    return call_in_child(functools.partial(_architecture, gguf), job)
 
-    return lambda _: describe_build()
+
+def _hardware() -> Hardware:
+    from deprisk_desktop.inference.engine import find_hardware
+
+    return find_hardware()
+
+
+def _architecture(gguf: Path) -> str:
+    from deprisk_desktop.inference.chat import Chat
+
+    chat = Chat(gguf)
+    chat.around([""])
+    return chat.architecture

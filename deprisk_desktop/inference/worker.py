@@ -4,6 +4,7 @@ The child is a fresh interpreter that is sent text and returns numbers. It never
 """
 
 import contextlib
+import functools
 import os
 import pickle
 import queue
@@ -18,15 +19,16 @@ from typing import Any, TypeVar
 from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.domain.jobs import Job
 
+T = TypeVar("T")
 Tag = TypeVar("Tag")
 BATCHES_IN_FLIGHT = 3  # the child always has work while the parent stores results
 ATTEMPTS = 3
 
 
 def map_in_child(
-    make: Callable[[], Callable[[Any], Any]], batches: Iterable[tuple[Tag, list[Any]]], job: Job
+    make: Callable[[], Callable[[Any], Any]], batches: Iterable[tuple[Tag, list[Any]]], job: Job, threads: int = 0
 ) -> Generator[tuple[Tag, list[Any]], None, None]:
-    """Apply the function that `make` builds in the child to each item, on all cores. Tags stay here.
+    """Apply the function that `make` builds in the child to each item, by default on all cores. Tags stay here.
 
     Results come in order. A child that dies is replaced, and its batches are sent again.
     """
@@ -34,7 +36,7 @@ def map_in_child(
     sent: deque[tuple[Tag, list[Any]]] = deque(islice(waiting, BATCHES_IN_FLIGHT))
     deaths = 0
     while sent:
-        with contextlib.closing(_Child(make)) as child:
+        with contextlib.closing(_Child(make, threads)) as child:
             for _, items in sent:
                 child.send(items)
             while sent and (results := child.receive(job)) is not None:
@@ -51,8 +53,17 @@ def map_in_child(
             )
 
 
+def call_in_child(function: Callable[[], T], job: Job) -> T:
+    ((_, (result,)),) = map_in_child(functools.partial(_constant, function), [(None, [None])], job)
+    return result
+
+
+def _constant(function: Callable[[], T]) -> Callable[[object], T]:
+    return lambda _: function()
+
+
 class _Child:
-    def __init__(self, make: Callable[[], object]) -> None:
+    def __init__(self, make: Callable[[], object], threads: int) -> None:
         environment = {name: value for name, value in os.environ.items() if name != "DEPRISK_PASSPHRASE"}
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "deprisk_desktop.inference.child"],
@@ -69,7 +80,7 @@ class _Child:
         self._threads = [threading.Thread(target=tend, daemon=True) for tend in (self._write, self._read)]
         for thread in self._threads:
             thread.start()
-        self.send(make)
+        self.send((make, threads))
 
     @property
     def exit_code(self) -> int | None:

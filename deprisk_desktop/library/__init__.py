@@ -1,1 +1,1 @@
-"""The model catalogue, downloads and conversion: the only network code."""
+"""The model catalogue, downloads, conversion and bundles: the only network code."""

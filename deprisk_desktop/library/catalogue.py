@@ -3,10 +3,17 @@
 import functools
 import hashlib
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
+from deprisk_desktop.domain.hardware import Hardware, memory_needed
+from deprisk_desktop.library.files import sha256_of
 from deprisk_desktop.locations import shipped
+
+# The largest file that a processor reads at a bearable speed, for each of its cores, and at the least.
+PROCESSOR_BYTES_A_CORE = 0.65e9
+PROCESSOR_BYTES = 1.5e9
 
 
 @dataclass(frozen=True)
@@ -17,27 +24,37 @@ class PinnedFile:
 
 
 @dataclass(frozen=True)
-class EncoderEntry:
+class Entry:
     name: str
     title: str
     repository: str
     revision: str
     licence: str
+    files: tuple[PinnedFile, ...]
+    measured: str = field(default="", kw_only=True)  # by this project
+    note: str = field(default="", kw_only=True)
+
+    @property
+    def download_bytes(self) -> int:
+        return sum(file.size for file in self.files)
+
+
+@dataclass(frozen=True)
+class EncoderEntry(Entry):
     layers: int
     heads: int
-    files: tuple[PinnedFile, ...]
 
     @property
     def adapter(self) -> Path:
         return shipped("models", self.name, "adapter.safetensors")
 
-    @property
-    def head(self) -> Path:
-        return shipped("models", self.name, "emotions.safetensors")
+    def head_for(self, scheme: str) -> Path:
+        return shipped("models", self.name, f"{scheme}.safetensors")
 
     @property
-    def download_bytes(self) -> int:
-        return sum(file.size for file in self.files)
+    def head(self) -> Path:
+        """The one that reads sentences, and so makes the vectors that all others read."""
+        return self.head_for("emotions")
 
     @functools.cached_property
     def identity(self) -> str:
@@ -46,13 +63,44 @@ class EncoderEntry:
         return f"{self.name}-{self.layers}L-{hashlib.sha256(sources.encode()).hexdigest()[:12]}"
 
 
+@dataclass(frozen=True)
+class LanguageEntry(Entry):
+    architecture: str = ""
+    preference: int = 0  # 0 is never recommended
+    converted_size: int = 0  # 0 where the one file is a GGUF already
+    converted_sha256: str = ""  # only to know the file again, in a bundle or a folder
+
+    @property
+    def size(self) -> int:
+        return self.converted_size or self.download_bytes
+
+
 @functools.cache
 def starter() -> EncoderEntry:
-    entry = tomllib.loads(shipped("models", "catalogue.toml").read_text("utf-8"))["starter"]
-    files = tuple(PinnedFile(name, **pin) for name, pin in entry.pop("files").items())
-    return EncoderEntry(name="starter", files=files, **entry)
+    return EncoderEntry(name="starter", **_pinned(_read()["starter"]))
 
 
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+@functools.cache
+def language_models() -> dict[str, LanguageEntry]:
+    return {name: LanguageEntry(name=name, **_pinned(entry)) for name, entry in _read()["language"].items()}
+
+
+def recommended(hardware: Hardware) -> LanguageEntry | None:
+    """The best that fits in memory, and either on the GPU or within what the processor can manage."""
+    bearable = max(PROCESSOR_BYTES, PROCESSOR_BYTES_A_CORE * hardware.cores)
+    suited = (
+        entry
+        for entry in language_models().values()
+        if entry.preference
+        and hardware.holds(entry.size)
+        and (entry.size <= bearable or memory_needed(entry.size) <= hardware.gpu_bytes)
+    )
+    return max(suited, key=lambda entry: entry.preference, default=None)
+
+
+def _read() -> dict[str, Any]:
+    return tomllib.loads(shipped("models", "catalogue.toml").read_text("utf-8"))
+
+
+def _pinned(entry: dict[str, Any]) -> dict[str, Any]:
+    return entry | {"files": tuple(PinnedFile(name, **pin) for name, pin in entry["files"].items())}

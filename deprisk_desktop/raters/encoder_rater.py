@@ -1,51 +1,74 @@
-"""Rate a post with an encoder and a head."""
+"""Rate a post with an encoder and its heads."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from deprisk_desktop.domain import ratings
-from deprisk_desktop.domain.posts import PLACEHOLDERS
 from deprisk_desktop.domain.ratings import Rating, Span
+from deprisk_desktop.domain.schemes import Question, Scheme
 from deprisk_desktop.domain.sentences import Sentence, count_words, split_sentences
-from deprisk_desktop.raters.head import Head
+from deprisk_desktop.raters.head import Head, Scores, post_features
 from deprisk_desktop.raters.language import is_english
+from deprisk_desktop.raters.post_head import PostHead
+from deprisk_desktop.raters.reading import MOST_EVIDENCE, nothing_to_read, supporting
 
 # Part of a run's recipe. Raise it with any change to splitting, language rules or pooling that alters a rating.
 READING_VERSION = 1
-MOST_EVIDENCE = 5
 
 
 class EncoderRater:
     """Build it in the child process. It may be called from several threads."""
 
-    def __init__(self, gguf: Path, head: Head) -> None:
+    def __init__(self, gguf: Path, scheme: Scheme, head: Head, post_heads: Sequence[PostHead] = ()) -> None:
+        """A question is answered by the post head that has it, and otherwise by `head`."""
         from deprisk_desktop.inference.encoder import Encoder  # the parent never loads llama.cpp
 
         self._encoder = Encoder(gguf)
-        self._head = head
+        self._scheme, self._head, self._post_heads = scheme, head, post_heads
+        places, start = {name: [n] for n, name in enumerate(head.questions)}, len(head.questions)
+        for scheme_of_head in (post_head.scheme for post_head in post_heads):
+            for name, place in zip(scheme_of_head.names, scheme_of_head.places, strict=True):
+                places[name] = list(range(start + place.start, start + place.stop))
+            start += scheme_of_head.places[-1].stop
+        self._places = places  # among the outputs of all the heads, side by side
+        self._order = [place for name in scheme.names for place in places[name]]
 
     def __call__(self, text: str) -> tuple[Rating, np.ndarray | None]:
         """The rating, and the post's vector if it was read."""
-        if text.strip().lower() in PLACEHOLDERS:
-            return Rating(not_rated=ratings.REMOVED), None
-        if not (sentences := split_sentences(text)):
-            return Rating(not_rated=ratings.NO_WORDS), None
+        sentences = split_sentences(text)
+        if cause := nothing_to_read(text, sentences):
+            return Rating(not_rated=cause), None
         words = [sentence.words for sentence in sentences]
         if not is_english(" ".join(words)):
             return Rating(not_rated=ratings.NOT_ENGLISH), None
         vectors = self._encoder.encode(words)
-        probabilities, statements, tones = self._head.score(vectors, count_words(sentences))
-        probabilities = probabilities.round(4)  # as exported, so that an answer always agrees with its figure
-        answers = probabilities >= 0.5
+        scores = self._head.score(vectors, count_words(sentences))
+        vector = scores.features.astype(np.float16)  # as stored, so that a head reads what it was taught from
+        answers, probabilities = self._scheme.settle(self._outputs(scores.probabilities, vector)[self._order])
+        alone = self._outputs_by_sentence(vectors, scores) if self._post_heads else scores.statements
         evidence = {
-            self._head.questions[q]: _evidence(sentences, statements[:, q], tones[:, q])
-            for q in np.flatnonzero(answers)
+            question.name: self._evidence(question, int(answer), sentences, scores, alone)
+            for question, answer in zip(self._scheme.questions, answers.tolist(), strict=True)
+            if question.calls_for_evidence(answer)
         }
-        return Rating(answers.astype(np.float32), probabilities, evidence), vectors.mean(axis=0)
+        return Rating(answers, probabilities, evidence), vector
 
+    def _outputs(self, own: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+        return np.concatenate([own, *(head.outputs(vectors) for head in self._post_heads)], axis=-1)
 
-def _evidence(sentences: list[Sentence], statements: np.ndarray, tones: np.ndarray) -> list[Span]:
-    """The sentences that state it, strongest first; where it is only implied, the one that comes nearest."""
-    stating = [index for index in np.argsort(-statements, kind="stable")[:MOST_EVIDENCE] if statements[index] > 0]
-    return [(sentences[index].start, sentences[index].end) for index in stating or [np.argmax(statements + tones)]]
+    def _outputs_by_sentence(self, vectors: np.ndarray, scores: Scores) -> np.ndarray:
+        sentences = zip(vectors[:, None], scores.statements[:, None], scores.tones[:, None], strict=True)
+        return self._outputs(scores.statements, np.array([post_features(*sentence) for sentence in sentences]))
+
+    def _evidence(
+        self, question: Question, answer: int, sentences: list[Sentence], scores: Scores, alone: np.ndarray
+    ) -> list[Span]:
+        """The sentences that state it, strongest first; where it is only implied, the one that comes nearest."""
+        places = self._places[question.name]
+        if places[0] >= len(self._head.questions):
+            return supporting(question, answer, sentences, alone[:, places])
+        statements, tones = scores.statements[:, places[0]], scores.tones[:, places[0]]
+        stating = [index for index in np.argsort(-statements, kind="stable")[:MOST_EVIDENCE] if statements[index] > 0]
+        return [sentences[index][:2] for index in stating or [np.argmax(statements + tones)]]

@@ -1,4 +1,4 @@
-"""A head: small linear models that turn a post's sentence vectors into probabilities.
+"""The starter's head for the emotions: small linear models that turn a post's sentence vectors into probabilities.
 
 Each sentence is scored for what it states and for its tone. From those, a post gets four kinds of score:
 
@@ -21,6 +21,8 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
+from deprisk_desktop.raters.scaling import sigmoid
+
 # A bound decides on which side of one half a probability falls. Flattened beyond that, it leaves most of the
 # ranking to the impression, until there is no doubt left.
 BOUND_SLOPE = 0.3
@@ -28,6 +30,7 @@ NO_DOUBT_LOGIT = 2.0
 # A yes needs a sentence that leans that way. In `few_words` it must state it; in a long post a hint will do.
 LEEWAY = 3.0
 MOSTLY_ABOUT_SELF = 0.5
+SUMMARY_FEATURES = 33  # those of `post_features` that come before the mean vector
 _BY_QUESTION = ("questions", "strict", "few_words")
 
 
@@ -35,6 +38,7 @@ class Scores(NamedTuple):
     probabilities: np.ndarray  # by question
     statements: np.ndarray  # logits, by sentence and question
     tones: np.ndarray  # likewise
+    features: np.ndarray  # `post_features`: the vector that is stored, and that other heads read
 
 
 @dataclass(frozen=True)
@@ -67,9 +71,15 @@ class Head:
         content = bytes(self.strict + self.few_words) + self.sentence_weights.tobytes() + self.post_weights.tobytes()
         return hashlib.sha256(content).hexdigest()
 
+    @property
+    def vector_kind(self) -> str:
+        """Names the vectors that it makes. Those of different kinds never mix."""
+        return f"{self.encoder}+{hashlib.sha256(self.sentence_weights.tobytes()).hexdigest()[:8]}"
+
     def score(self, vectors: np.ndarray, words: int) -> Scores:
         statements, tones = np.hsplit(linear(vectors, self.sentence_weights), 2)
-        post = linear(post_features(vectors, statements, tones), self.post_weights)
+        features = post_features(vectors, statements, tones)
+        post = linear(features, self.post_weights)
         (stated, impression), (own, about_self) = post[:-2].reshape(2, -1), post[-2:]
 
         implied = np.minimum(impression, np.clip(BOUND_SLOPE * own, own, own + NO_DOUBT_LOGIT))
@@ -77,7 +87,7 @@ class Head:
         implied = np.where(unsupported, np.minimum(implied, _just_no(impression)), implied)
         discount = np.where(self.strict, min(1, sigmoid(about_self) / MOSTLY_ABOUT_SELF) ** 2, 1)
         floor = stated if len(vectors) == 1 else np.minimum(stated, BOUND_SLOPE * stated)
-        return Scores(np.maximum(sigmoid(floor), discount * sigmoid(implied)), statements, tones)
+        return Scores(np.maximum(sigmoid(floor), discount * sigmoid(implied)), statements, tones, features)
 
 
 def _just_no(logits: np.ndarray) -> np.ndarray:
@@ -93,7 +103,3 @@ def post_features(vectors: np.ndarray, statements: np.ndarray, tones: np.ndarray
 
 def linear(inputs: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return inputs @ weights[:-1] + weights[-1]
-
-
-def sigmoid(logits: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(logits / 2)

@@ -3,13 +3,14 @@
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from deprisk_desktop.domain.errors import DepRiskError
+from deprisk_desktop.domain.ratings import UNFIT_MARK, Run
 from deprisk_desktop.domain.results import Selection
 from deprisk_desktop.reports.files import replacing
 from deprisk_desktop.reports.palette import LIGHT, Palette
@@ -39,6 +40,13 @@ class Chart:
     table: Sequence[Sequence[object]]  # its data, with a header
     marks: Sequence[Mark]
     draw: "Callable[[Axes, Palette], None]"
+
+    def of(self, run: Run | None) -> "Chart":
+        """With the run's mark, if it has one, in every form that the chart can take."""
+        if not (run and run.unfit):
+            return self
+        table = [(*row, UNFIT_MARK if number else "warning") for number, row in enumerate(self.table)]
+        return replace(self, title=f"{self.title} ({UNFIT_MARK})", table=table)
 
 
 class Picture(NamedTuple):

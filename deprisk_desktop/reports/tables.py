@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from deprisk_desktop.domain.posts import iso_day, iso_time, post_name
+from deprisk_desktop.domain.ratings import UNFIT_MARK, Run
 from deprisk_desktop.domain.results import Results
-from deprisk_desktop.domain.schemes import Scheme
+from deprisk_desktop.domain.schemes import Question
 from deprisk_desktop.reports.files import replacing
 
 _FORMULA = re.compile(r"(?!-\d+\Z)\s*[=+@-]|[\t\r]")
@@ -23,13 +24,20 @@ def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
         )
 
 
-def ratings_header(scheme: Scheme, with_text: bool) -> list[str]:
+def ratings_header(run: Run, with_text: bool) -> list[str]:
     about = ["id", "author", "community", "date", *(["text"] if with_text else [])]
-    return [*about, *scheme.names, "severity", "band", *(f"p_{name}" for name in scheme.names), "not_rated"]
+    scheme = run.scheme
+    index = ["severity"] * scheme.weighted + ["band"] * bool(scheme.bands)
+    chances = [f"p_{label.name}" for label in scheme.labels]
+    trials = [f"{name}_trial_{n + 1}" for name in scheme.names for n in range(run.trials) if run.trials > 1]
+    return [*about, *scheme.names, *index, *chances, *trials, "not_rated", *["warning"] * run.unfit]
 
 
 def ratings_rows(
-    results: Results, texts: list[str] | None, source_ids: list[tuple[str | None, str | None]] | None
+    results: Results,
+    texts: list[str] | None,
+    source_ids: list[tuple[str | None, str | None]] | None,
+    trials: np.ndarray | None,
 ) -> Iterator[list[object]]:
     """Pseudonyms and days, unless `source_ids` is given. What is missing is blank."""
     posts = [post_name(post) for post in results.post.tolist()]
@@ -44,14 +52,30 @@ def ratings_rows(
         list(map(iso_day if source_ids is None else iso_time, results.time.tolist())),
         *([] if texts is None else [texts]),
     ]
-    bands = [*(band.name for band in results.scheme.bands), None]
-    ratings = [
-        *(_numbers(column, int) for column in (*results.answers.T, results.severity)),
-        [bands[number] for number in results.band.tolist()],
-        *(_numbers(column.astype(float).round(4), float) for column in results.probabilities.T),
-        results.not_rated.tolist(),
-    ]
+    scheme = results.scheme
+    ratings = list(map(_answers, scheme.questions, results.answers.T))
+    if scheme.weighted:  # then the severity is the default measure
+        ratings.append(_numbers(results.score, int))
+    if scheme.bands:
+        ratings.append(_named(results.band, [band.name for band in scheme.bands]))
+    ratings += [_numbers(column.astype(float).round(4), float) for column in results.probabilities.T]
+    if trials is not None:
+        ratings += [_answers(q, trial) for q, each in zip(scheme.questions, trials.T, strict=True) for trial in each]
+    ratings.append(list(results.not_rated))
+    if results.run and results.run.unfit:
+        ratings.append([UNFIT_MARK] * len(results))
     return map(list, zip(*about, *ratings, strict=True))
+
+
+def _answers(question: Question, column: np.ndarray) -> list[object]:
+    if not question.options:
+        return _numbers(column, int)
+    return _named(np.nan_to_num(column, nan=-1).astype(int), [option.name for option in question.options])
+
+
+def _named(numbers: np.ndarray, names: list[str]) -> list[object]:
+    """-1 is missing."""
+    return np.array([*names, None], object)[numbers].tolist()
 
 
 def _numbers(column: np.ndarray, kind: type) -> list[object]:

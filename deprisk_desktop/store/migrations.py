@@ -47,7 +47,21 @@ def _first_format(db: Database) -> None:
     db.table("settings").insert({"name": "secret", "value": os.urandom(32)})
 
 
-STEPS: list[Callable[[Database], None]] = [_first_format]
+def _language_models(db: Database) -> None:
+    for statement in (
+        "ALTER TABLE ratings ADD COLUMN trials BLOB",  # answers by trial and question, where a run has several
+        "CREATE TABLE schemes (name TEXT PRIMARY KEY, scheme TEXT NOT NULL) WITHOUT ROWID",
+        """CREATE TABLE samples (
+            run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+            post INTEGER NOT NULL REFERENCES posts ON DELETE CASCADE, PRIMARY KEY (run, post)) WITHOUT ROWID""",
+        """CREATE TABLE lessons (
+            head TEXT NOT NULL, post INTEGER NOT NULL REFERENCES posts ON DELETE CASCADE,
+            PRIMARY KEY (head, post)) WITHOUT ROWID""",
+    ):
+        db.execute(statement)
+
+
+STEPS: list[Callable[[Database], None]] = [_first_format, _language_models]
 
 
 def version_of(db: Database) -> int:

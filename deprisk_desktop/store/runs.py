@@ -1,7 +1,7 @@
-"""Runs, their ratings, and the posts' vectors."""
+"""Runs, their samples and their ratings."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,6 @@ from deprisk_desktop.domain.ratings import Rating, Run
 from deprisk_desktop.domain.schemes import Scheme
 
 NUMBERS = np.dtype("<f4")
-VECTORS = np.dtype("<f2")
 
 
 class RatingColumns(NamedTuple):
@@ -37,19 +36,29 @@ def add_run(db: Database, name: str, scheme: Scheme, recipe: dict[str, Any]) -> 
 
 def add_ratings(db: Database, run: Run, ratings: Iterable[tuple[int, Rating]]) -> None:
     db.conn.executemany(
-        "INSERT INTO ratings (run, post, answers, probabilities, evidence, not_rated) VALUES (?, ?, ?, ?, ?, ?)",
+        """INSERT INTO ratings (run, post, answers, probabilities, evidence, not_rated, trials)
+           VALUES (?, ?, ?, ?, ?, ?, ?)""",
         (
-            (run.id, post, _blob(r.answers), _blob(r.probabilities), _compact(r.evidence), r.not_rated)
+            (run.id, post, _blob(r.answers), _blob(r.probabilities), _compact(r.evidence), r.not_rated, _blob(r.trials))
             for post, r in ratings
         ),
     )
 
 
-def add_vectors(db: Database, encoder: str, vectors: Iterable[tuple[int, np.ndarray]]) -> None:
-    db.conn.executemany(
-        "INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)",
-        ((post, encoder, vector.astype(VECTORS).tobytes()) for post, vector in vectors),
-    )
+def add_sample(db: Database, run: Run, posts: Iterable[int]) -> None:
+    db.conn.executemany("INSERT INTO samples VALUES (?, ?)", ((run.id, post) for post in posts))
+
+
+def sample_of(db: Database, run: Run) -> np.ndarray:
+    return np.fromiter((post for (post,) in db.execute("SELECT post FROM samples WHERE run = ?", [run.id])), np.int64)
+
+
+def trials_of(db: Database, run: Run, posts: Sequence[int]) -> np.ndarray:
+    """Answers by post, trial and question; NaN where there are none."""
+    missing = _blob(np.full(run.trials * len(run.scheme.questions), np.nan))
+    sql = "SELECT coalesce(trials, ?) FROM json_each(?) LEFT JOIN ratings ON post = value AND run = ? ORDER BY key"
+    blobs = b"".join(blob for (blob,) in db.execute(sql, [missing, json.dumps(posts), run.id]))
+    return np.frombuffer(blobs, NUMBERS).reshape(len(posts), run.trials, len(run.scheme.questions))
 
 
 def rating_of(db: Database, run: Run, post: int) -> Rating | None:
@@ -68,15 +77,19 @@ def unrated_posts(db: Database, run: Run) -> list[int]:
 
 def rating_columns(db: Database, run: Run, after: int = 0) -> Iterator[RatingColumns]:
     """The run's ratings made later than `after`, some thousands at a time."""
-    missing = _blob(np.full(len(run.scheme.questions), np.nan))
+    widths = len(run.scheme.questions), len(run.scheme.labels)
+    no_answers, no_chances = (_blob(np.full(width, np.nan)) for width in widths)
     cursor = db.execute(
-        """SELECT id, post, coalesce(answers, :missing), coalesce(probabilities, :missing), coalesce(not_rated, '')
-           FROM ratings WHERE id > :after AND +run = :run ORDER BY id""",
-        {"missing": missing, "after": after, "run": run.id},
+        """SELECT id, post, coalesce(answers, ?), coalesce(probabilities, ?), coalesce(not_rated, '')
+           FROM ratings WHERE id > ? AND +run = ? ORDER BY id""",
+        [no_answers, no_chances, after, run.id],
     )
     while rows := cursor.fetchmany(5000):
         ids, posts, *blobs, causes = zip(*rows, strict=True)
-        answers, probabilities = (np.frombuffer(b"".join(column), NUMBERS).reshape(len(rows), -1) for column in blobs)
+        answers, probabilities = (
+            np.frombuffer(b"".join(column), NUMBERS).reshape(len(rows), width)
+            for column, width in zip(blobs, widths, strict=True)
+        )
         yield RatingColumns(ids[-1], np.array(posts), answers, probabilities, list(causes))
 
 

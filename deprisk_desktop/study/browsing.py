@@ -1,16 +1,19 @@
 """Read results: a whole run as columns, a search, or one post with its evidence."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from deprisk_desktop.domain.ratings import NOT_LABELLED, Rating, Run
+from deprisk_desktop.domain.errors import DepRiskError
+from deprisk_desktop.domain.measures import measures_of
+from deprisk_desktop.domain.ratings import NOT_LABELLED, NOT_SELECTED, Rating, Run
 from deprisk_desktop.domain.results import Names, Results
 from deprisk_desktop.store import posts as stored_posts
 from deprisk_desktop.store import runs as stored_runs
 from deprisk_desktop.store.project import Project
-from deprisk_desktop.study.runs import find_scheme
+from deprisk_desktop.study import choosing
+from deprisk_desktop.study.schemes import find_scheme
 
 
 class ResultsReader:
@@ -29,9 +32,13 @@ class ResultsReader:
         with self._project.reading() as db:
             if len(new_posts := stored_posts.columns(db, after=self._posts["post"].max(initial=0).item())):
                 self._posts, self._names = np.concatenate([self._posts, new_posts]), stored_posts.names(db)
-            answers, probabilities = np.full((2, len(self._posts), len(scheme.questions)), np.nan, np.float32)
+            answers, probabilities = (
+                np.full((len(self._posts), len(each)), np.nan, np.float32) for each in (scheme.questions, scheme.labels)
+            )
             not_rated = np.empty(len(self._posts), object)
             not_rated.fill(run.untouched if run else NOT_LABELLED)
+            if run and not run.whole:
+                not_rated[~choosing.selected(db, run, self._posts, self._names)] = NOT_SELECTED
             last_rating = 0
             if self._last is not None and self._last.run == run:
                 known, last_rating = len(self._last), self._last_rating
@@ -43,9 +50,8 @@ class ResultsReader:
                 answers[rows], probabilities[rows] = part.answers, part.probabilities
                 not_rated[rows] = np.array(list(map(sys.intern, part.not_rated)), object)
                 last_rating = part.last_id
-        self._last = Results(
-            run, scheme, self._names, answers=answers, probabilities=probabilities, not_rated=not_rated, **columns
-        )
+        columns |= {"answers": answers, "probabilities": probabilities, "not_rated": not_rated}
+        self._last = Results(run, scheme, measures_of(scheme)[0], self._names, **columns)
         self._last_rating = last_rating
         return self._last
 
@@ -60,11 +66,30 @@ def read_results(project: Project, run: Run | None) -> Results:
     return ResultsReader(project).read(run)
 
 
+def find_post(project: Project, name: str) -> int:
+    """By its id in an export."""
+    number = name.removeprefix("post-")
+    with project.reading() as db:
+        if number.isdecimal() and stored_posts.texts(db, [int(number)], characters=1):
+            return int(number)
+    raise DepRiskError(f'There is no post "{name}". Give an id from the first column of an export, such as post-17.')
+
+
 def read_post(project: Project, run: Run | None, post: int) -> ShownPost:
     with project.reading() as db:
         rating = stored_runs.rating_of(db, run, post) if run else None
         (text,) = stored_posts.texts(db, [post])
     return ShownPost(text, rating or Rating(not_rated=run.untouched if run else NOT_LABELLED))
+
+
+def measured_by(results: Results, question: str | None) -> Results:
+    """With that question as the measure in place of the scheme's default."""
+    if question is None:
+        return results
+    if question not in results.scheme.names:
+        raise DepRiskError(f'The run has no question "{question}". Choose from: {", ".join(results.scheme.names)}.')
+    number = results.scheme.names.index(question)
+    return replace(results, measure=next(each for each in measures_of(results.scheme) if each.question == number))
 
 
 def opening(project: Project, post: int) -> str:

@@ -13,11 +13,12 @@ import psutil
 from deprisk_desktop import __version__
 from deprisk_desktop.domain.errors import DepRiskError, explain
 from deprisk_desktop.domain.jobs import Job
-from deprisk_desktop.inference.machine import cores, engine_build
+from deprisk_desktop.inference.machine import cores, hardware
 from deprisk_desktop.inference.worker import map_in_child
 from deprisk_desktop.library.catalogue import starter
 from deprisk_desktop.locations import home
-from deprisk_desktop.study import models, projects
+from deprisk_desktop.study import encoding, projects, shelf
+from deprisk_desktop.study.schemes import find_scheme
 
 PROBES = {"I feel so sad and alone, and I cry every night.": True, "The bus was on time, so we had tea.": False}
 
@@ -40,8 +41,9 @@ def examine() -> list[Finding]:
         "Keyring": lambda: (
             "can remember keys" if projects.can_remember() else "none; projects ask for their passphrase"
         ),
-        "Engine": _engine,
+        "Engine": lambda: hardware(Job()).build,
         "Starter model": _starter_model,
+        "Language models": _language_models,
     }
     findings = []
     for subject, check in checks.items():
@@ -67,17 +69,20 @@ def _encryption() -> str:
     return "SQLCipher, AES-256; a test project is unreadable without its key"
 
 
-def _engine() -> str:
-    return f"{engine_build(Job())}, on the processor"
+def _language_models() -> str:
+    listed = shelf.shelf()
+    here = [model for model in listed.models if model.installed and model.kind == shelf.LANGUAGE_MODEL]
+    speeds = "; ".join(f"{model.name}, {model.speed_here or 'not timed yet'}" for model in here)
+    return f"{listed.advice()} Installed: {speeds or 'none'}."
 
 
 def _starter_model() -> str:
     entry = starter()
-    if missing := models.download_needed():
+    if missing := encoding.download_needed():
         return f"not here yet; the first labelling downloads it ({missing / 1e6:.0f} MB)"
     started = time.monotonic()
-    weight_type = models.weight_type_here(entry, Job())
-    rater = models.rater_maker(entry, weight_type, Job())
+    weight_type = encoding.weight_type_here(Job())
+    rater = encoding.rater_maker(find_scheme(), weight_type, None, Job())
     ((_, replies),) = map_in_child(rater, [(None, list(PROBES))], Job())
     if [bool(rating.answers.any()) for rating, _ in replies] != list(PROBES.values()):
         raise DepRiskError("It gave wrong answers on two test posts. Reinstall llama-cpp-python on this computer.")

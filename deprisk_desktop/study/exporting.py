@@ -9,6 +9,7 @@ from deprisk_desktop.domain.ratings import Run
 from deprisk_desktop.domain.results import Selection
 from deprisk_desktop.reports import tables
 from deprisk_desktop.store import posts as stored_posts
+from deprisk_desktop.store import runs as stored_runs
 from deprisk_desktop.store.intake import source_files
 from deprisk_desktop.store.project import Project
 from deprisk_desktop.study.browsing import read_results
@@ -36,14 +37,15 @@ def export_ratings(
     results = read_results(project, run).select(selection or Selection())
 
     def rows() -> Iterator[Sequence[object]]:
-        yield tables.ratings_header(run.scheme, with_text)
+        yield tables.ratings_header(run, with_text)
         for start in range(0, len(results), PAGE_POSTS):
             (job or Job()).report("Exporting", start, len(results))
             page = results.take(slice(start, start + PAGE_POSTS))
             with project.reading() as db:
                 texts = stored_posts.texts(db, page.post.tolist()) if with_text else None
                 sources = stored_posts.source_ids(db, page.post.tolist()) if source_ids else None
-            yield from tables.ratings_rows(page, texts, sources)
+                trials = stored_runs.trials_of(db, run, page.post.tolist()) if run.trials > 1 else None
+            yield from tables.ratings_rows(page, texts, sources, trials)
 
     tables.write_csv(out, rows())
     return len(results)

@@ -17,12 +17,13 @@ from deprisk_desktop.domain.schemes import Scheme
 from deprisk_desktop.domain.wording import counted
 from deprisk_desktop.importers.cells import as_text
 from deprisk_desktop.importers.columns import Columns, find_column
-from deprisk_desktop.importers.tables import SUFFIXES, PostTable, TableOptions
-from deprisk_desktop.library.catalogue import sha256_of
+from deprisk_desktop.importers.tables import EACH_QUESTION, SUFFIXES, PostTable, TableOptions
+from deprisk_desktop.library.files import sha256_of
 from deprisk_desktop.store import intake as stored_imports
 from deprisk_desktop.store import runs as stored_runs
 from deprisk_desktop.store.project import Project
-from deprisk_desktop.study.runs import find_scheme, shipped_schemes, unused_name
+from deprisk_desktop.study.runs import unused_name
+from deprisk_desktop.study.schemes import find_scheme
 
 PREVIEW_POSTS = 50
 ROWS_PER_REPORT = 2000
@@ -33,7 +34,7 @@ LABELS_DIFFER = "its labels differ from those imported before, which were kept"
 @dataclass(frozen=True)
 class ImportOptions(TableOptions):
     dataset: str | None = None
-    labels: Mapping[str, str] | None = None  # scheme by column; None takes a column that is named after a scheme
+    labels: Mapping[str, str] | None = None  # scheme by column; None takes a column that is called emotions
 
 
 @dataclass
@@ -82,9 +83,9 @@ def files_in(paths: Iterable[Path]) -> list[Path]:
     return files
 
 
-def preview(path: Path, options: ImportOptions) -> Preview:
+def preview(path: Path, options: ImportOptions, project: Project | None = None) -> Preview:
     table = PostTable(path, options)
-    labels, posts, obstacle = _label_columns(table, options), [], None
+    labels, posts, obstacle = _label_columns(project, table, options), [], None
     try:
         posts = [post for post in islice(table.posts(labels), PREVIEW_POSTS) if isinstance(post, IncomingPost)]
     except UnreadableFileError as error:
@@ -104,7 +105,7 @@ def import_file(
     with project.transaction() as db:
         job.report(stage)
         table = PostTable(path, options)
-        labels = _label_columns(table, options)
+        labels = _label_columns(project, table, options)
         sha256, size = sha256_of(path), path.stat().st_size
         dataset = _dataset_for(db, table, sha256, options.dataset)
         intake = stored_imports.Intake(db, dataset, _printable(path.resolve()), sha256, asdict(table.columns))
@@ -147,13 +148,18 @@ def _add(
     return problems
 
 
-def _label_columns(table: PostTable, options: ImportOptions) -> dict[str, tuple[str, Scheme]]:
+def _label_columns(project: Project | None, table: PostTable, options: ImportOptions) -> dict[str, tuple[str, Scheme]]:
     """The column and scheme for each run that the file fills."""
     if options.labels is not None:
-        return {column: (table.column(column), find_scheme(scheme)) for column, scheme in options.labels.items()}
-    for name, scheme in shipped_schemes().items():
-        if (column := find_column(name, table.names)) and table.holds_labels(column, scheme):
-            return {OWN_LABELS_RUN: (column, scheme)}
+        schemes = {column: find_scheme(name, project) for column, name in options.labels.items()}
+        return {
+            OWN_LABELS_RUN if column == EACH_QUESTION else column: (table.label_column(column, scheme), scheme)
+            for column, scheme in schemes.items()
+        }
+    # Only the emotions: a column called "risk" or "depression" is as likely to be about the person.
+    scheme = find_scheme()
+    if (column := find_column(scheme.name, table.names)) and table.holds_labels(column, scheme):
+        return {OWN_LABELS_RUN: (column, scheme)}
     return {}
 
 

@@ -2,27 +2,26 @@
 
 import contextlib
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
-from deprisk_desktop.domain.errors import DepRiskError
+import numpy as np
+
 from deprisk_desktop.domain.jobs import Job
-from deprisk_desktop.domain.ratings import Run
-from deprisk_desktop.domain.schemes import Scheme
+from deprisk_desktop.domain.orders import Order, Scope
+from deprisk_desktop.domain.ratings import Rating, Run
 from deprisk_desktop.inference.worker import map_in_child
-from deprisk_desktop.library.catalogue import EncoderEntry, starter
-from deprisk_desktop.raters.encoder_rater import READING_VERSION
-from deprisk_desktop.raters.head import Head
 from deprisk_desktop.store import posts as stored_posts
 from deprisk_desktop.store import runs as stored_runs
+from deprisk_desktop.store import vectors as stored_vectors
 from deprisk_desktop.store.project import Project
-from deprisk_desktop.study import models
-from deprisk_desktop.study.runs import DEFAULT_SCHEME, find_scheme, list_runs, unused_name
+from deprisk_desktop.study import choosing, encoding, planning
+from deprisk_desktop.study.planning import Plan
+from deprisk_desktop.study.runs import unused_name
 
 STAGE = "Labelling"
-# A batch is what a crash can cost, and one transaction.
-BATCH_POSTS = 64
+TRIED_POSTS = 10
 
 
 @dataclass(frozen=True)
@@ -33,72 +32,75 @@ class LabelReport:
     seconds: float
 
 
-def label(
-    project: Project,
-    scheme: str = DEFAULT_SCHEME,
-    model: str = "starter",
-    name: str | None = None,
-    job: Job | None = None,
-) -> LabelReport:
-    """Continue the run that has this recipe (and this name, if one is given), or start one."""
-    job, started = job or Job(), time.monotonic()
-    entry, codebook = models.find_model(model), find_scheme(scheme)
-    with project.sole_writer():
-        with project.reading() as db:
-            total = stored_posts.count(db)
-        if not total:
-            raise DepRiskError(f"{project.path.name} has no posts yet. Import a file first (`deprisk import`).")
-        run = _matching_run(project, codebook, entry, name)
-        # A run keeps its weight type on any computer, so that all its ratings are made alike.
-        recipe = run.recipe if run else _recipe(entry, models.weight_type_here(entry, job))
-        rater = models.rater_maker(entry, recipe["weights"], job)
-        with project.transaction() as db:
-            taken = [run.name for run in stored_runs.all_runs(db)]
-            run = run or stored_runs.add_run(db, name or unused_name(f"{scheme}-{entry.name}", taken), codebook, recipe)
-            waiting = stored_runs.unrated_posts(db, run)
+class TriedPost(NamedTuple):
+    post: int
+    text: str
+    rating: Rating
 
-        done = earlier = total - len(waiting)
-        job.report(STAGE, done, total)
-        with contextlib.closing(map_in_child(rater, _batches(project, waiting), job)) as replies:
-            for posts, reply in replies:
-                ratings, vectors = zip(*reply, strict=True)
+
+def label(
+    project: Project, order: Order | None = None, job: Job | None = None, announce: Callable[[Plan], object] = id
+) -> LabelReport:
+    """Plan the order, tell `announce`, and carry it out."""
+    job = job or Job()
+    with project.sole_writer():
+        announce(plan := planning.plan(project, order or Order(), job))
+        return carry_out(project, plan, job)
+
+
+def carry_out(project: Project, plan: Plan, job: Job, started: Callable[[Run], object] = id) -> LabelReport:
+    run, waiting, began = plan.run, plan.waiting, time.monotonic()
+    with project.sole_writer():
+        with project.transaction() as db:  # another writer may have had a turn since the plan was made
+            if run.id == planning.NEW:
+                name = unused_name(run.name, [run.name for run in stored_runs.all_runs(db)])
+                run = stored_runs.add_run(db, name, run.scheme, run.recipe)
+                stored_runs.add_sample(db, run, waiting if "sample" in run.recipe.get("selection", ()) else ())
+            else:
+                waiting = sorted(set(waiting).intersection(stored_runs.unrated_posts(db, run)))
+        started(run)
+        done = earlier = plan.selected - len(waiting)
+        job.report(STAGE, done, plan.selected)
+        with contextlib.closing(rate(project, run.recipe["rater"], plan.rater, waiting, job)) as batches:
+            for posts, ratings, vectors in batches:
                 with project.transaction() as db:
                     stored_runs.add_ratings(db, run, zip(posts, ratings, strict=True))
-                    read = [(post, vector) for post, vector in zip(posts, vectors, strict=True) if vector is not None]
-                    stored_runs.add_vectors(db, entry.identity, read)
-                done += len(posts)
-                job.report(STAGE, done, total)
-    return LabelReport(run, len(waiting), earlier, time.monotonic() - started)
+                    stored_vectors.add_vectors(db, encoding.sentence_head().vector_kind, vectors)
+                job.report(STAGE, done := done + len(posts), plan.selected)
+    return LabelReport(run, len(waiting), earlier, time.monotonic() - began)
 
 
-def resumable(run: Run, entry: EncoderEntry | None = None) -> bool:
-    """Whether this version of the program has the run's recipe, and so can add to it."""
-    return run.recipe == _recipe(entry or starter(), run.recipe.get("weights", ""))
+def try_out(project: Project, order: Order, job: Job) -> tuple[Plan, list[TriedPost]]:
+    """Rate a seeded handful of the order's posts, and store nothing. The plan is that of the whole order."""
+    plan = planning.plan(project, replace(order, name=None, allow_unfit=True), job)
+    with project.reading() as db:
+        pool = choosing.draw(db, Scope(**plan.run.recipe.get("selection", {})))
+        pool = np.random.default_rng(order.seed).permutation(np.setdiff1d(pool, plan.run.examples))
+        posts = sorted(pool[:TRIED_POSTS].tolist())
+        texts = stored_posts.texts(db, posts)
+    ratings: list[Rating] = []
+    job.report("Trying", 0, len(posts))
+    with contextlib.closing(rate(project, plan.run.recipe["rater"], plan.rater, posts, job)) as batches:
+        for _, more, _ in batches:
+            job.report("Trying", len(ratings := [*ratings, *more]), len(posts))
+    return plan, list(map(TriedPost, posts, texts, ratings))
 
 
-def _recipe(entry: EncoderEntry, weight_type: str) -> dict[str, Any]:
-    head = Head.load(entry.head).sha256
-    return {
-        "rater": "encoder",
-        "encoder": entry.identity,
-        "weights": weight_type,
-        "head": head,
-        "reading": READING_VERSION,
-    }
+def rate(
+    project: Project, rater: str, make: Callable[[], Callable[[str], Any]], posts: list[int], job: Job
+) -> Generator[tuple[list[int], list[Rating], list[tuple[int, np.ndarray]]], None, None]:
+    """Batch by batch: the posts, their ratings, and the vectors of those that the encoder read."""
+    # The encoder takes a post to each core. A language model gives all cores to one, which is saved at once.
+    size, threads = (encoding.BATCH_POSTS, 0) if rater == encoding.RATER else (1, 1)
+    with contextlib.closing(map_in_child(make, _batches(project, posts, size), job, threads)) as replies:
+        for batch, reply in replies:
+            read = [(post, vector) for post, (_, vector) in zip(batch, reply, strict=True) if vector is not None]
+            yield batch, [rating for rating, _ in reply], read
 
 
-def _matching_run(project: Project, scheme: Scheme, entry: EncoderEntry, name: str | None) -> Run | None:
-    for run in reversed(list_runs(project)):
-        if run.scheme == scheme and resumable(run, entry) and name in (None, run.name):
-            return run
-        if run.name == name:
-            raise DepRiskError(f'The run "{name}" was made another way, and cannot be added to. Choose another name.')
-    return None
-
-
-def _batches(project: Project, waiting: list[int]) -> Iterator[tuple[list[int], list[str]]]:
-    for start in range(0, len(waiting), BATCH_POSTS):
-        posts = waiting[start : start + BATCH_POSTS]
+def _batches(project: Project, waiting: list[int], size: int) -> Iterator[tuple[list[int], list[str]]]:
+    for start in range(0, len(waiting), size):
+        posts = waiting[start : start + size]
         with project.reading() as db:
             texts = stored_posts.texts(db, posts)
         yield posts, texts

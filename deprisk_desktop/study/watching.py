@@ -6,12 +6,12 @@ from datetime import date
 import numpy as np
 
 from deprisk_desktop.domain.posts import moment
-from deprisk_desktop.domain.ratings import NOT_LABELLED, Run
+from deprisk_desktop.domain.ratings import NOT_LABELLED, NOT_SELECTED, Run
 from deprisk_desktop.domain.results import Results, Selection
 from deprisk_desktop.store import runs as stored_runs
 from deprisk_desktop.store.project import Project
-from deprisk_desktop.study import labelling
-from deprisk_desktop.study.browsing import ResultsReader
+from deprisk_desktop.study import encoding, planning
+from deprisk_desktop.study.browsing import ResultsReader, measured_by
 from deprisk_desktop.study.runs import default_run, list_runs
 
 
@@ -22,6 +22,7 @@ class Snapshot:
     posts: int
     days: tuple[date, date] | None
     unfinished: Run | None  # the run that labelling would add to; None would start one
+    selected: int  # posts that it is of
     waiting: int  # posts that labelling would read
 
 
@@ -36,18 +37,23 @@ class Watcher:
     def changed(self) -> bool:
         return self._project.revision() != self._revision
 
-    def snapshot(self, run_id: int | None, selection: Selection) -> Snapshot:
-        """Of the given run, or else the default one."""
+    def snapshot(self, run_id: int | None, selection: Selection, question: str | None = None) -> Snapshot:
+        """Of the given run, or else the default one; measured by the question, if the run has it."""
         with self._project.reading() as db:
             self._revision = self._project.revision()
             runs = list_runs(self._project)
             shown = next((run for run in runs if run.id == run_id), None) or default_run(runs)
             results = self._reader.read(shown)
-            current = next((run for run in (shown, *reversed(runs)) if run and labelling.resumable(run)), None)
+            usual = [run for run in reversed(runs) if run.whole and run.recipe["rater"] == encoding.RATER]
+            current = next((run for run in (shown, *usual) if run and planning.resumable(run)), None)
+            selected = len(results)
             if current is shown:
-                waiting = int(np.count_nonzero(results.not_rated[~results.rated] == NOT_LABELLED))
+                causes = results.not_rated[~results.rated]
+                waiting = int(np.count_nonzero(causes == NOT_LABELLED))
+                selected -= int(np.count_nonzero(causes == NOT_SELECTED))
             else:
                 waiting = len(stored_runs.unrated_posts(db, current)) if current else len(results)
         times = results.time[~np.isnan(results.time)]
         days = (moment(times.min()).date(), moment(times.max()).date()) if len(times) else None
-        return Snapshot(runs, results.select(selection), len(results), days, current, waiting)
+        results = measured_by(results, question if question in results.scheme.names else None)
+        return Snapshot(runs, results.select(selection), len(results), days, current, selected, waiting)

@@ -1,11 +1,18 @@
 """What the dialogs share: a title, a place for a problem, buttons, and a thread for slow work."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from deprisk_desktop.domain.errors import explain
+from deprisk_desktop.domain.jobs import Job
+from deprisk_desktop.gui.job_bar import JobBar
 from deprisk_desktop.gui.lanes import Lane
-from deprisk_desktop.gui.widgets.basics import Item, button, column, label
+from deprisk_desktop.gui.widgets.basics import Item, button, column, frame, having, label
+
+T = TypeVar("T")
 
 
 class Dialog(QDialog):
@@ -42,3 +49,28 @@ class Dialog(QDialog):
     def done(self, result: int) -> None:
         self.lane.close()
         super().done(result)
+
+
+class JobDialog(Dialog):
+    """With a job of its own, during which the form rests."""
+
+    def __init__(self, parent: QWidget, title: str, action: str) -> None:
+        super().__init__(parent, title, action)
+        self.jobs = having(JobBar(), objectName="", visible=False)
+        self.jobs.changed.connect(self._follow_job)
+
+    def lay_out(self, *items: Item, grow: Item = None) -> None:
+        self._body = frame(column(*items, spacing=12, grow=grow), "page")
+        super().lay_out(self._body, self.jobs, grow=self._body)
+
+    def run_job(self, title: str, work: Callable[[Job], T], then: Callable[[T], object]) -> None:
+        self.show_problem(None)
+        self.jobs.start(title, work, then, otherwise=self.show_problem, stop_text="Stop")
+
+    def done(self, result: int) -> None:
+        self.jobs.shut()
+        super().done(result)
+
+    def _follow_job(self) -> None:
+        self.jobs.setVisible(self.jobs.busy)
+        self._body.setEnabled(not self.jobs.busy)

@@ -11,9 +11,11 @@ from deprisk_desktop.domain.posts import RowProblem, iso_time
 from deprisk_desktop.gui.dialogs.base import Dialog
 from deprisk_desktop.gui.widgets.basics import TextTable, choose, column, combo, having, label, offer
 from deprisk_desktop.importers.columns import Columns
+from deprisk_desktop.importers.tables import EACH_QUESTION
 from deprisk_desktop.study import importing
 from deprisk_desktop.study.importing import ImportOptions, ImportReport, Preview
-from deprisk_desktop.study.runs import DEFAULT_SCHEME
+from deprisk_desktop.study.projects import Project
+from deprisk_desktop.study.schemes import DEFAULT_SCHEME, known_schemes
 
 ROLES = {
     "text": "Text", "title": "Title", "author": "Author", "date": "Date",
@@ -36,18 +38,20 @@ MOST_LISTED_ROWS = 10_000
 class ImportDialog(Dialog):
     confirmed = Signal(object, bool)  # the ImportOptions, and whether to label afterwards
 
-    def __init__(self, parent: QWidget, path: Path) -> None:
+    def __init__(self, parent: QWidget, project: Project, path: Path) -> None:
         super().__init__(parent, f"Import {path.name}", "Import")
-        self._path, self._options = path, ImportOptions()
+        self._project, self._path, self._options = project, path, ImportOptions()
         self._own_labels: str | None = None  # the column that would become the gold run unasked
         self.roles = {role: combo(title, self._correct) for role, title in ROLES.items()}
-        self.labels = combo("Emotion labels", self._correct_labels)
+        self.labels, self.scheme = combo("Labels", self._correct_labels), combo("Their codebook", self._correct_labels)
+        offer(self.scheme, [(scheme.title, name) for name, scheme in known_schemes(project).items()])
         self.date_order, self.encoding = combo("Dates like 03/04", self._correct), combo("Encoding", self._reread)
         offer(self.date_order, DATE_ORDERS)
         offer(self.encoding, ENCODINGS)
         self.dataset = having(QLineEdit(placeholderText=path.stem), accessibleName="Dataset name")
         grid = having(QGridLayout(), spacing=10)
-        for number, box in enumerate((*self.roles.values(), self.labels, self.date_order, self.encoding, self.dataset)):
+        boxes = (*self.roles.values(), self.labels, self.scheme, self.date_order, self.encoding, self.dataset)
+        for number, box in enumerate(boxes):
             grid.addLayout(column(label(box.accessibleName(), "muted"), box, spacing=3), number // 6, number % 6)
             grid.setColumnStretch(number % 6, 1)
 
@@ -72,8 +76,9 @@ class ImportDialog(Dialog):
         self._refresh(columns=columns, date_order=self.date_order.currentData())
 
     def _correct_labels(self) -> None:
-        name = self.labels.currentData()
-        self._refresh(labels=None if name == self._own_labels else {name: DEFAULT_SCHEME} if name else {})
+        name, scheme = self.labels.currentData(), self.scheme.currentData()
+        unasked = (name, scheme) == (self._own_labels, DEFAULT_SCHEME)
+        self._refresh(labels=None if unasked else {name: scheme} if name else {})
 
     def _reread(self) -> None:
         self._refresh(encoding=self.encoding.currentData(), columns=Columns(), labels=None)
@@ -81,14 +86,15 @@ class ImportDialog(Dialog):
     def _refresh(self, **changes: Any) -> None:
         self._options = options = replace(self._options, **changes)
         self.confirm.setEnabled(False)
-        self.lane.request(self, lambda: importing.preview(self._path, options), self._show)
+        self.lane.request(self, lambda: importing.preview(self._path, options, self._project), self._show)
 
     def _show(self, preview: Preview) -> None:
         if self._options.labels is None:
             self._own_labels = next(iter(preview.labels), None)
         chosen = {box: getattr(preview.columns, role) for role, box in self.roles.items()}
         for box, name in (chosen | {self.labels: next(iter(preview.labels), "")}).items():
-            offer(box, [("None", ""), *((name, name) for name in preview.names)])
+            spread = [("A column a question", EACH_QUESTION)] * (box is self.labels)
+            offer(box, [("None", ""), *((name, name) for name in preview.names), *spread])
             choose(box, name)
         self.cells.fill(preview.names[:MOST_SHOWN_COLUMNS], [cells[:MOST_SHOWN_COLUMNS] for cells in preview.cells])
         self.posts.fill(

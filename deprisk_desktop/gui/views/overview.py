@@ -5,13 +5,15 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QWidget
 
 from deprisk_desktop.analysis.overview import Overview, overview
 from deprisk_desktop.domain.results import Results
-from deprisk_desktop.domain.wording import counted, percent
+from deprisk_desktop.domain.schemes import Kind
+from deprisk_desktop.domain.wording import capitalised, counted, percent, shortened
 from deprisk_desktop.gui.lanes import Lane
 from deprisk_desktop.gui.widgets.basics import STRETCH, column, frame, having, label, row
 from deprisk_desktop.gui.widgets.chart_card import ChartCard
 from deprisk_desktop.gui.widgets.empty_state import OrEmpty
 from deprisk_desktop.reports import charts
 from deprisk_desktop.reports.figures import Chart
+from deprisk_desktop.reports.time_charts import trend_chart
 
 
 class Tile(QFrame):
@@ -52,23 +54,27 @@ class OverviewView(QWidget):
 
     def _show(self, prepared: tuple[Overview, list[Chart | None]]) -> None:
         figures, drawn = prepared
-        scheme, top = figures.scheme, figures.bands[-1]
+        scheme = figures.scheme
         people = counted(figures.people, "person", "people") if figures.people else "no named authors"
         causes = ", ".join(f"{number:,} {cause}" for cause, number in figures.not_rated.items())
         flagged = f"{counted(figures.flagged, 'post')}, {counted(figures.flagged_people, 'person', 'people')}"
         flagged = flagged if figures.flagged_people else counted(figures.flagged, "post")
-        severe = f"{counted(top, 'post')} scoring {scheme.band_range(len(scheme.bands) - 1)}"
         for tile, words in zip(
             self.tiles,
             (
                 ("Posts", f"{figures.posts:,}", f"by {people}"),
                 ("Rated", f"{figures.rated:,}", f"left out: {causes}" if causes else "every post"),
-                (scheme.bands[-1].name.capitalize(), percent(top, figures.rated), severe if figures.rated else ""),
-                (scheme.flag_title, percent(figures.flagged, figures.rated), flagged if figures.rated else ""),
+                _headline(figures),
+                (
+                    shortened(scheme.flag_title, 32),
+                    percent(figures.flagged, figures.rated),
+                    flagged if figures.rated else "",
+                ),
             ),
             strict=True,
         ):
             tile.show_figure(*words)
+        self.tiles[-1].setVisible(bool(scheme.flag_title))
         if not figures.rated:
             self.charts.show_empty(
                 "Nothing is rated yet",
@@ -79,9 +85,9 @@ class OverviewView(QWidget):
         for card, chart in zip(self.cards, drawn, strict=True):
             if chart:
                 card.show_chart(chart)
-        self.cards[2].canvas.setMinimumHeight(
-            max(170, 50 + 18 * min(len(figures.communities), charts.MOST_COMMUNITIES))
-        )
+        bars = len(figures.bands), len(scheme.labels), 2 + min(len(figures.communities), charts.MOST_COMMUNITIES)
+        for card, count in zip(self.cards, bars, strict=False):
+            card.canvas.setMinimumHeight(max(170, 14 + 18 * count))
         self.charts.show_content()
 
     def _place(self, present: list[bool]) -> None:
@@ -93,13 +99,23 @@ class OverviewView(QWidget):
             card.setVisible(present[number])
 
 
+def _headline(figures: Overview) -> tuple[str, str, str]:
+    """The highest band or, of options in no order, the commonest."""
+    measure = figures.measure
+    number = len(measure.bands) - 1 if measure.ordered else int(figures.bands.argmax())
+    name, posts = measure.bands[number].name, figures.bands[number]
+    title = {Kind.YES_NO: measure.title}.get(measure.kind, name if measure.named_ranges else f"{measure.title}: {name}")
+    note = counted(posts, "post") + f" scoring {measure.band_range(number)}" * measure.named_ranges
+    return shortened(capitalised(title), 32), percent(posts, figures.rated), note if figures.rated else ""
+
+
 def _prepare(results: Results) -> tuple[Overview, list[Chart | None]]:
     figures = overview(results)
     if not figures.rated:
         return figures, []
     return figures, [
         charts.bands_chart(figures),
-        charts.emotions_chart(figures),
+        charts.labels_chart(figures) if figures.scheme.labels and len(figures.scheme.questions) > 1 else None,
         charts.communities_chart(figures) if figures.communities else None,
-        charts.trend_chart(figures.trend, figures.scheme) if figures.trend else None,
+        trend_chart(figures) if figures.trend else None,
     ]

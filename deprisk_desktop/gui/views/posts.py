@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QSplitter, QWidget
 
 from deprisk_desktop.domain.posts import iso_day
 from deprisk_desktop.domain.results import Results, Selection
-from deprisk_desktop.domain.schemes import Scheme
-from deprisk_desktop.domain.wording import counted
+from deprisk_desktop.domain.wording import capitalised, counted, shortened
 from deprisk_desktop.gui.lanes import Lane
 from deprisk_desktop.gui.theme import icon
 from deprisk_desktop.gui.widgets.array_table import ArrayTable, Column, ranks
@@ -20,7 +19,7 @@ from deprisk_desktop.gui.widgets.post_panel import PostPanel
 from deprisk_desktop.study import browsing
 from deprisk_desktop.study.projects import Project
 
-PERSON, COMMUNITY, DATE = 2, 3, 4
+MEASURE, PERSON, COMMUNITY, DATE = 0, 2, 3, 4
 
 
 class PostsView(QWidget):
@@ -36,14 +35,15 @@ class PostsView(QWidget):
         pause = QTimer(self, singleShot=True, interval=180)
         pause.timeout.connect(self._list_from_top)
         self.search.textEdited.connect(lambda: pause.start())
-        self.band, self.emotion = combo("Band", self._list_from_top), combo("Emotion", self._list_from_top, 18)
+        self._offered: object = None
+        self.band, self.answer = combo("Band", self._list_from_top), combo("Answer", self._list_from_top, 18)
         self.count = label(role="muted")
         self.count.setMinimumWidth(96)
         self.count.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
         opening = functools.lru_cache(2000)(lambda post: browsing.opening(project, post))
         columns = [
-            Column("Severity", 200, Badge.of, lambda r: r.severity + r.flagged / 2, BadgeDelegate),
+            Column("Severity", 200, Badge.of, lambda r: r.score + r.flagged / 2, BadgeDelegate),
             Column("Post", 0, lambda r, n: opening(int(r.post[n])), lambda r: r.post),
             Column(
                 "Person",
@@ -69,26 +69,36 @@ class PostsView(QWidget):
         split.addWidget(self.panel)
         split.setSizes([790, 360])
         self.body = OrEmpty(split)
-        filters = row(self.search, self.band, self.emotion, self.count, grow=self.search)
+        filters = row(self.search, self.band, self.answer, self.count, grow=self.search)
         self.setLayout(column(filters, self.body, margin=16, spacing=12, grow=self.body))
 
     def show_results(self, results: Results) -> None:
         self._results = results
-        self._offer(results.scheme)
+        self._offer(results)
         self._list()
 
-    def narrow(self, scheme: Scheme, selection: Selection) -> None:
+    def narrow(self, results: Results, selection: Selection) -> None:
         """Prepare to list exactly the posts behind a chart's mark."""
-        self._offer(scheme)
+        self._offer(results)
         self.search.clear()
         choose(self.band, selection.band)
-        choose(self.emotion, selection.question)
+        choose(self.answer, selection.label)
         self.table.clear_choice()
 
-    def _offer(self, scheme: Scheme) -> None:
-        bands = [(band.name.capitalize(), number) for number, band in enumerate(scheme.bands)]
-        offer(self.band, [("Any band", None), *bands, ("Not rated", -1)])
-        offer(self.emotion, [("Any emotion", None), *((q.title, number) for number, q in enumerate(scheme.questions))])
+    def _offer(self, results: Results) -> None:
+        """A choice that was made of other bands or labels lapses."""
+        scheme, measure = results.scheme, results.measure
+        if self._offered == (scheme, measure):
+            return
+        self._offered = scheme, measure
+        bands = [(capitalised(band.name), number) for number, band in enumerate(measure.bands)]
+        offer(self.band, [("Any band" if measure.named_ranges else "Any answer", None), *bands, ("Not rated", -1)])
+        labels = [(label.title, number) for number, label in enumerate(scheme.labels)]
+        offer(self.answer, [(f"Any {scheme.label_noun}", None), *labels])
+        self.answer.setVisible(len(scheme.questions) > 1)
+        for box in (self.band, self.answer):
+            choose(box, None)
+        self.table.retitle(MEASURE, shortened(measure.title, 26))
 
     def _list_from_top(self) -> None:
         self.table.clear_choice()
@@ -97,7 +107,7 @@ class PostsView(QWidget):
     def _list(self) -> None:
         if (results := self._results) is None:
             return
-        selection = Selection(band=self.band.currentData(), question=self.emotion.currentData())
+        selection = Selection(band=self.band.currentData(), label=self.answer.currentData())
         query, sort = self.search.text().strip(), self.table.sorter()
 
         def find() -> tuple[Results, np.ndarray]:

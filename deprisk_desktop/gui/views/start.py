@@ -12,7 +12,7 @@ from deprisk_desktop.study import settings
 
 
 class StartView(QWidget):
-    new_chosen, open_chosen, demo_chosen = Signal(), Signal(), Signal()
+    new_chosen, open_chosen, demo_chosen, models_chosen = Signal(), Signal(), Signal(), Signal()
     recent_chosen = Signal(object)  # a Path
 
     def __init__(self) -> None:
@@ -25,6 +25,7 @@ class StartView(QWidget):
             button("Open…", self.open_chosen.emit),
             self.demo,
             STRETCH,
+            button("Models", self.models_chosen.emit, "link"),
         )
         self.recent = having(QListWidget(), accessibleName="Recent projects")
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -74,6 +74,10 @@ class ArrayTable(QTableView):
             if wanted is None and len(found):
                 self.verticalScrollBar().setValue(scroll)
 
+    def retitle(self, column: int, title: str) -> None:
+        self._model.titles[column] = title
+        self._model.headerDataChanged.emit(Qt.Orientation.Horizontal, column, column)
+
     def clear_choice(self) -> None:
         """The next rows will be shown from the top."""
         self.selectionModel().clear()
@@ -94,7 +98,7 @@ class ArrayTable(QTableView):
 class _Model(QAbstractTableModel):
     def __init__(self, columns: Sequence[Column]) -> None:
         super().__init__()
-        self.columns = columns
+        self.columns, self.titles = columns, [column.title for column in columns]
         self.order = np.empty(0, int)
         self._data: Any = None
 
@@ -111,7 +115,7 @@ class _Model(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
         is_title = role == _Role.DisplayRole and orientation == Qt.Orientation.Horizontal
-        return self.columns[section].title if is_title else None
+        return self.titles[section] if is_title else None
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
         column = self.columns[index.column()]

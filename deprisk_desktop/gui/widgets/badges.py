@@ -6,29 +6,32 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from deprisk_desktop.domain.ratings import NOT_ANNOTATED, NOT_LABELLED
+from deprisk_desktop.domain.measures import Measure
+from deprisk_desktop.domain.ratings import UNTOUCHED
 from deprisk_desktop.domain.results import Results
+from deprisk_desktop.domain.wording import capitalised, shortened
 from deprisk_desktop.gui.theme import colours
+from deprisk_desktop.reports.palette import ink_on
 
 HEIGHT = 20
 
 
 @dataclass(frozen=True)
 class Badge:
+    measure: Measure
     band: int  # -1 for a post that is not rated
     text: str
     flag: str
 
     @classmethod
     def of(cls, results: Results, row: int) -> "Badge":
-        band, scheme = int(results.band[row]), results.scheme
+        band, measure = int(results.band[row]), results.measure
         if band < 0:
             cause = results.not_rated[row]
-            return cls(
-                band, cause.capitalize() if cause in (NOT_LABELLED, NOT_ANNOTATED) else f"Not rated: {cause}", ""
-            )
-        text = f"{scheme.bands[band].name.capitalize()} {results.severity[row]:.0f}"
-        return cls(band, text, scheme.flag_title if results.flagged[row] else "")
+            return cls(measure, band, cause.capitalize() if cause in UNTOUCHED else f"Not rated: {cause}", "")
+        text = shortened(capitalised(measure.say(results.score[row])), 22)
+        questions = zip(results.scheme.questions, results.answers[row], strict=True)
+        return cls(measure, band, text, ", ".join(q.title for q, answer in questions if q.flag and answer))
 
     def __str__(self) -> str:
         return f"{self.text}, {self.flag}" if self.flag else self.text
@@ -43,7 +46,8 @@ class Badge:
         painter.setFont(font)
         pills = [(self.text, palette.window, palette.muted)]
         if self.band >= 0:
-            pills = [(self.text, palette.bands[self.band], palette.on_bands[self.band])]
+            fill = palette.bands(self.measure)[self.band]
+            pills = [(self.text, fill, ink_on(fill))]
         if self.flag:
             pills.append((self.flag, palette.flag, palette.card))
         left = area.left()

@@ -11,12 +11,15 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QFileDialog,
+    QFormLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
     QMessageBox,
+    QPlainTextEdit,
     QPushButton,
+    QSpinBox,
     QTableView,
     QTableWidget,
     QTableWidgetItem,
@@ -69,6 +72,14 @@ def combo(name: str, changed: Callable[[], object], characters: int = 12) -> QCo
     return widget
 
 
+def number_box(name: str, lowest: int, highest: int, value: int = 0) -> QSpinBox:
+    return having(QSpinBox(minimum=lowest, maximum=highest, value=value), accessibleName=name, maximumWidth=92)
+
+
+def text_box(hint: str, height: int) -> QPlainTextEdit:
+    return having(QPlainTextEdit(placeholderText=hint, tabChangesFocus=True), minimumHeight=height)
+
+
 def offer(widget: QComboBox, choices: Sequence[tuple[str, object]]) -> None:
     """Set a combo box's texts and values, keeping the choice where it still exists."""
     if widget.property("offered") != (offered := hash(tuple(choices))):
@@ -94,6 +105,17 @@ def row(*items: Item, spacing: int = 8, margin: int = 0, grow: Item = None) -> Q
 
 def column(*items: Item, spacing: int = 8, margin: int = 0, grow: Item = None) -> QBoxLayout:
     return _filled(QVBoxLayout(), items, spacing, margin, grow)
+
+
+def form(*rows: tuple[str, QWidget | QLayout]) -> QFormLayout:
+    layout = having(QFormLayout(), spacing=8)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for title, field in rows:
+        layout.addRow(label(title), field)
+        if isinstance(field, QWidget) and title:
+            field.setAccessibleName(title)
+    return layout
 
 
 def _filled(layout: QBoxLayout, items: Iterable[Item], spacing: int, margin: int, grow: Item) -> QBoxLayout:

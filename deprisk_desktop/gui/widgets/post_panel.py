@@ -1,33 +1,39 @@
-"""One post: its band, its emotions with their probabilities, and the sentences behind them."""
+"""One post: its band, its answers with their probabilities, and the sentences behind them."""
 
 import math
 
-from PySide6.QtCore import QEvent, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QTextBlockFormat, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QAbstractButton, QFrame, QTextEdit
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtGui import QColor, QTextBlockFormat, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QFrame, QScrollArea, QTextEdit
 
 from deprisk_desktop.domain.posts import iso_day, post_name
 from deprisk_desktop.domain.ratings import Run
 from deprisk_desktop.domain.results import Results
-from deprisk_desktop.domain.schemes import Question
+from deprisk_desktop.domain.schemes import Kind, Question
 from deprisk_desktop.gui.theme import colours
+from deprisk_desktop.gui.widgets import answer_bar
+from deprisk_desktop.gui.widgets.answer_bar import AnswerBar
 from deprisk_desktop.gui.widgets.badges import Badge, BadgeLabel
-from deprisk_desktop.gui.widgets.basics import STRETCH, button, column, having, label, row
-from deprisk_desktop.study import browsing
+from deprisk_desktop.gui.widgets.basics import STRETCH, button, column, frame, having, label, row, tooltip
+from deprisk_desktop.study import browsing, evidence
+from deprisk_desktop.study.browsing import ShownPost
 from deprisk_desktop.study.projects import Project
+
+MOST_BARS = 10  # in sight at once
 
 
 class PostPanel(QFrame):
     person_chosen = Signal(int)
+    evidence_wanted = Signal(object, int)  # the Run, and the post
 
     def __init__(self, project: Project, *, wide: bool = False) -> None:
-        """A wide panel is part of a person's page: it has the emotions beside the text, and no link to the person."""
+        """A wide panel is part of a person's page: it has the answers beside the text, and no link to the person."""
         super().__init__()
         self.setObjectName("card")
         self._project, self._wide = project, wide
         self._shown: tuple[int, Run | None, str] | None = None
         self._person = 0
-        self.badge, self.bars = BadgeLabel(), list[EmotionBar]()
+        self.badge, self.bars = BadgeLabel(), list[AnswerBar]()
         self._about, self._hint = label(role="muted"), label(role="muted", wrap=True)
         self._about.setMinimumWidth(1)
         self._to_person = button("Timeline", lambda: self.person_chosen.emit(self._person), "link")
@@ -35,15 +41,17 @@ class PostPanel(QFrame):
             QTextEdit(readOnly=True, tabChangesFocus=True, undoRedoEnabled=False), accessibleName="The post"
         )
         self.text.document().setDocumentMargin(0)
+        self.find_evidence = button("Find the words behind these answers", self._ask_for_evidence, "link")
         self._bar_list = column(spacing=0)
+        self._answers = having(QScrollArea(widgetResizable=True), minimumWidth=answer_bar.WIDTH)
+        self._answers.setWidget(frame(column(self._bar_list, STRETCH, spacing=0), "answers"))
+        answers = column(self._answers, self._hint, row(self.find_evidence, STRETCH))
         heading = row(self.badge, self._to_person, grow=self.badge)
         reading = column(heading, self._about, self.text, grow=self.text)
         if wide:
-            self.setLayout(
-                row(reading, column(self._bar_list, self._hint, STRETCH), margin=14, spacing=16, grow=reading)
-            )
+            self.setLayout(row(reading, column(answers, STRETCH), margin=14, spacing=16, grow=reading))
         else:
-            self.setLayout(column(reading, self._bar_list, self._hint, margin=14, grow=reading))
+            self.setLayout(column(reading, answers, margin=14, grow=reading))
 
     def show_post(self, results: Results, number: int) -> None:
         post, badge = int(results.post[number]), Badge.of(results, number)
@@ -60,24 +68,46 @@ class PostPanel(QFrame):
         self._to_person.setVisible(bool(self._person) and not self._wide)
         self.badge.show_badge(badge)
         self._make_bars(results.scheme.questions)
-        for bar, answer, probability in zip(
-            self.bars, results.answers[number], results.probabilities[number], strict=True
-        ):
-            bar.show_answer(answer, probability, bar.question.name in self._post.rating.evidence)
-            bar.setVisible(badge.band >= 0)
+        self._labels = results.scheme.labels
+        self._show_answers(results.run)
+
+    def show_evidence(self, run: Run, post: int, found: ShownPost) -> None:
+        """If that post is still the one shown."""
+        if self._shown and self._shown[:2] == (post, run):
+            self._post = found
+            self._show_answers(run)
+
+    def _show_answers(self, run: Run | None) -> None:
+        rating = self._post.rating
+        self._answers.setVisible(rating.answers is not None)
+        self.find_evidence.setVisible(evidence.can_find(run, rating))
+        chances = [] if rating.probabilities is None else rating.probabilities.tolist()
+        by_answer = {
+            (label.question, label.value): chance for label, chance in zip(self._labels, chances, strict=False)
+        }
+        for number, answer in enumerate(() if rating.answers is None else rating.answers.tolist()):
+            question = self.bars[number].question
+            chance = by_answer.get((number, 1 if question.kind == Kind.YES_NO else answer), math.nan)
+            self.bars[number].show_answer(answer, chance, question.name in rating.evidence)
         self._highlight(None)
+
+    def _ask_for_evidence(self) -> None:
+        assert self._shown
+        self.evidence_wanted.emit(self._shown[1], self._shown[0])
 
     def _make_bars(self, questions: tuple[Question, ...]) -> None:
         if tuple(bar.question for bar in self.bars) != questions:
             for bar in self.bars:
                 bar.deleteLater()
-            self.bars = [EmotionBar(question) for question in questions]
+            self.bars = [AnswerBar(question) for question in questions]
             for bar in self.bars:
                 bar.clicked.connect(lambda checked, bar=bar: self._highlight(bar if checked else None))
                 self._bar_list.addWidget(bar)
+            self._answers.setMaximumHeight(height := min(len(questions), MOST_BARS) * answer_bar.HEIGHT)
+            self._answers.setMinimumHeight(min(height, 8 * answer_bar.HEIGHT))
 
-    def _highlight(self, only: "EmotionBar | None") -> None:
-        text, evidence = self._post.text, self._post.rating.evidence
+    def _highlight(self, only: AnswerBar | None) -> None:
+        text, spans = self._post.text, self._post.rating.evidence
         self.text.setCurrentCharFormat(QTextCharFormat())
         self.text.setPlainText(text)
         cursor = QTextCursor(self.text.document())
@@ -90,12 +120,12 @@ class PostPanel(QFrame):
         reasons: dict[tuple[int, int], list[Question]] = {}
         for bar in sorted(self.bars, key=lambda bar: bar.question.flag):  # so that a flag's colour is laid last
             bar.setChecked(bar is only)
-            for span in evidence.get(bar.question.name, ()) if only in (None, bar) else ():
+            for span in spans.get(bar.question.name, ()) if only in (None, bar) else ():
                 reasons[span] = [*reasons.pop(span, ()), bar.question]
         for (start, end), questions in reasons.items():
             style = QTextCharFormat()
             style.setBackground(QColor(colours().flag_evidence if questions[-1].flag else colours().evidence))
-            style.setToolTip(", ".join(question.title for question in questions))
+            style.setToolTip(tooltip(", ".join(question.title for question in questions)))
             cursor.setPosition(_qt_offset(text, start))
             cursor.setPosition(_qt_offset(text, end), QTextCursor.MoveMode.KeepAnchor)
             cursor.mergeCharFormat(style)
@@ -104,60 +134,12 @@ class PostPanel(QFrame):
         flagged = [span for span, questions in reasons.items() if questions[-1].flag]
         cursor.setPosition(_qt_offset(text, min(flagged or reasons, default=(0, 0))[1]))
         self.text.setTextCursor(cursor)  # brings the evidence into view
-        self._hint.setText("Choose an emotion to see its own evidence." if len(evidence) > 1 else "")
+        self._hint.setText("Choose an answer to see its own evidence." if len(spans) > 1 else "")
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange and self._shown:
             self._highlight(None)
         super().changeEvent(event)
-
-
-class EmotionBar(QAbstractButton):
-    def __init__(self, question: Question) -> None:
-        super().__init__()
-        self.question = question
-        self._yes, self._probability = False, math.nan
-        self.setCheckable(True)
-        self.setFixedHeight(23)
-        self.setMinimumWidth(290)
-        self.setToolTip(f"{question.definition}\nIt adds {question.weight} to the severity at 50% or more.")
-
-    def show_answer(self, answer: float, probability: float, has_evidence: bool) -> None:
-        self._yes, self._probability = answer == 1, probability
-        self.setEnabled(has_evidence)
-        self.setCursor(Qt.CursorShape.PointingHandCursor if has_evidence else Qt.CursorShape.ArrowCursor)
-        self.setText(f"{self.question.title}: {'yes' if self._yes else 'no'}, {self._figure()}")
-        self.update()
-
-    def _figure(self) -> str:
-        if math.isnan(self._probability):
-            return "yes" if self._yes else "no"
-        return f"{min(int(self._probability * 100), 99)}%"  # rounded down, so that a no never reads 50%
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        palette, area = colours(), QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QColor(palette.accent if self.hasFocus() else Qt.GlobalColor.transparent))
-            painter.setBrush(QColor(palette.selection if self.isChecked() else palette.card))
-            painter.drawRoundedRect(area, 5, 5)
-
-            track = QRectF(160, area.center().y() - 3, area.width() - 204, 6)
-            filled = QRectF(track)
-            filled.setWidth(track.width() * (self._yes if math.isnan(self._probability) else float(self._probability)))
-            strong = palette.flag if self.question.flag else palette.accent
-            painter.setPen(Qt.PenStyle.NoPen)
-            for shape, colour in ((track, palette.border), (filled, strong if self._yes else palette.muted)):
-                painter.setBrush(QColor(colour))
-                painter.drawRoundedRect(shape, 3, 3)
-
-            font = painter.font()
-            font.setWeight(QFont.Weight.DemiBold if self._yes else QFont.Weight.Normal)
-            painter.setFont(font)
-            painter.setPen(QColor(palette.text if self._yes else palette.muted))
-            area.adjust(5, 0, -5, 0)
-            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, self.question.title)
-            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, self._figure())
 
 
 def _qt_offset(text: str, offset: int) -> int:

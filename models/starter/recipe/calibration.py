@@ -12,7 +12,7 @@ from scipy.special import expit
 from sklearn.metrics import f1_score
 
 from deprisk_desktop.raters.head import Head
-from deprisk_desktop.study.runs import find_scheme
+from deprisk_desktop.study.schemes import find_scheme
 
 # Mean severity by community in Gulino and Petrucci (2026), figure 4: the scale on which their bands were used.
 PUBLISHED_MEANS = {"depression": 6.97, "mentalhealth": 5.07, "anxiety": 2.56}

@@ -121,6 +121,11 @@ def _impression(digits: str) -> np.ndarray:
     return (np.array(list(digits), float) + 0.5) / 10
 
 
+def risks() -> dict[str, tuple[int, int]]:
+    """By key: a model's answers to the schemes `risk` and `depression`."""
+    return {key: ("LMH".index(level), int(int(readers) >= 5)) for key, level, readers in _rows("risks.txt")}
+
+
 def everyday_comments(public: Path, graded: list[Post]) -> list[Post]:
     """The GoEmotions comments that were not graded, with what their human raters' labels say of our emotions."""
     known = {post.text for post in graded}

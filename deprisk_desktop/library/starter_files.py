@@ -1,16 +1,14 @@
-"""The models on this computer."""
+"""The starter model on this computer."""
 
 from pathlib import Path
 
-import filelock
-
 from deprisk_desktop.domain.jobs import Job
-from deprisk_desktop.library.catalogue import EncoderEntry, sha256_of
-from deprisk_desktop.locations import home
+from deprisk_desktop.library.catalogue import EncoderEntry
+from deprisk_desktop.library.files import models_folder, my_turn, sha256_of
 
 
 def gguf_path(entry: EncoderEntry, weight_type: str) -> Path:
-    return home() / "models" / f"{entry.identity}-{weight_type}.gguf"
+    return models_folder() / f"{entry.identity}-{weight_type}.gguf"
 
 
 def is_installed(entry: EncoderEntry, weight_type: str) -> bool:
@@ -38,36 +36,37 @@ def missing_bytes(entry: EncoderEntry) -> int:
 def install(entry: EncoderEntry, weight_type: str, job: Job) -> Path:
     """The encoder's GGUF, downloaded and converted first if need be."""
     path = gguf_path(entry, weight_type)
-    if is_installed(entry, weight_type):
-        return path
-    path.parent.mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(path.parent / f"{entry.name}.lock", timeout=0.2)
-    while not lock.is_locked:
-        try:
-            lock.acquire()
-        except filelock.Timeout:
-            job.report("Waiting for another download of the starter model")
-    try:
-        if not is_installed(entry, weight_type):
-            _fetch_and_convert(entry, weight_type, path, job)
-    finally:
-        lock.release()
+    if not is_installed(entry, weight_type):
+        from deprisk_desktop.library.convert_bert import convert_encoder
+
+        with my_turn(entry.name, job):
+            if not is_installed(entry, weight_type):
+                checkpoint = _fetch(entry, job)
+                job.report("Preparing the starter model")
+                convert_encoder(checkpoint, entry, weight_type, path)
+                path.with_suffix(".sha256").write_bytes(sha256_of(path).encode())
     return path
 
 
 def checkpoint_folder(entry: EncoderEntry) -> Path:
     """Kept after conversion, so that a new adapter or a damaged GGUF never needs the network again."""
-    return home() / "models" / entry.name
+    return models_folder() / entry.name
 
 
-def _fetch_and_convert(entry: EncoderEntry, weight_type: str, path: Path, job: Job) -> None:
-    from deprisk_desktop.library.convert import convert_encoder
+def remove(entry: EncoderEntry) -> bool:
+    """Returns whether there was anything."""
+    files = [*models_folder().glob(f"{entry.name}-{entry.layers}L-*"), *checkpoint_folder(entry).glob("*")]
+    for file in files:
+        file.unlink()
+    return bool(files)
+
+
+def _fetch(entry: EncoderEntry, job: Job) -> Path:
     from deprisk_desktop.library.download import download
 
-    checkpoint = checkpoint_folder(entry)
-    checkpoint.mkdir(exist_ok=True)
+    folder, names = checkpoint_folder(entry), " and ".join(file.name for file in entry.files)
+    folder.mkdir(exist_ok=True)
+    by_hand = f"With no network, add a bundle, or copy {names} from huggingface.co/{entry.repository} into {folder}."
     for file in entry.files:
-        download(entry, file, checkpoint, job)
-    job.report("Preparing the starter model")
-    convert_encoder(checkpoint, entry, weight_type, path)
-    path.with_suffix(".sha256").write_bytes(sha256_of(path).encode())
+        download(entry, file, folder / file.name, by_hand, job)
+    return folder

@@ -34,6 +34,10 @@ def convert_encoder(checkpoint: Path, entry: EncoderEntry, weight_type: str, out
     writer.add_causal_attention(False)
     writer.add_pooling_type(gguf.PoolingType.MEAN)
     _add_vocabulary(writer, (checkpoint / "vocab.txt").read_text("utf-8").removesuffix("\n").split("\n"))
+    write_gguf(writer)
+
+
+def write_gguf(writer: gguf.GGUFWriter) -> None:
     try:
         writer.write_header_to_file()
         writer.write_kv_data_to_file()

@@ -1,0 +1,31 @@
+"""The posts' vectors, and which posts have taught which head."""
+
+import json
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from sqlite_utils import Database
+
+VECTORS = np.dtype("<f2")
+
+
+def add_vectors(db: Database, kind: str, vectors: Sequence[tuple[int, np.ndarray]]) -> None:
+    """They replace any of another kind, which no head here could read."""
+    db.conn.executemany("DELETE FROM vectors WHERE post = ? AND encoder <> ?", ((post, kind) for post, _ in vectors))
+    db.conn.executemany(
+        "INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)",
+        ((post, kind, vector.astype(VECTORS).tobytes()) for post, vector in vectors),
+    )
+
+
+def vectors_of(db: Database, kind: str, posts: Sequence[int]) -> dict[int, np.ndarray]:
+    sql = "SELECT post, vector FROM json_each(?) CROSS JOIN vectors ON post = value AND encoder = ?"
+    return {post: np.frombuffer(vector, VECTORS) for post, vector in db.execute(sql, [json.dumps(posts), kind])}
+
+
+def add_lessons(db: Database, head: str, posts: Iterable[int]) -> None:
+    db.conn.executemany("INSERT OR IGNORE INTO lessons VALUES (?, ?)", ((head, post) for post in posts))
+
+
+def lessons_of(db: Database, head: str) -> list[int]:
+    return [post for (post,) in db.execute("SELECT post FROM lessons WHERE head = ?", [head])]
