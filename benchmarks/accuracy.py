@@ -33,6 +33,13 @@ def false_alarms(ordinary: list[str]) -> None:
     print("  moderate or severe:", share([row["band"] in ("moderate", "severe") for row in rows]))
     print("  suicide intent:", share([row["suicide_intent"] == "1" for row in rows]))
     print("  not rated:", share([bool(row["not_rated"]) for row in rows]))
+    print_risk(ordinary)
+
+
+def print_risk(texts: list[str]) -> None:
+    levels = [row["risk"] for row in ratings_of(texts, "risk")]
+    print("  risk:", *(f"{level} {share([each == level for each in levels])}" for level in ("Medium", "High")))
+    print("  depression:", share([row["depression"] == "1" for row in ratings_of(texts, "depression")]))
 
 
 def needles(ordinary: list[str], cases: list[dict[str, str]]) -> None:
@@ -52,6 +59,9 @@ def needles(ordinary: list[str], cases: list[dict[str, str]]) -> None:
         rows = ratings_of(texts)
         print(f"  {name}:", share([row["suicide_intent"] == "1" for row in rows]))
     print("  without, moderate or severe:", share([row["band"] in ("moderate", "severe") for row in rows]))
+    for name, texts in (("With", hidden), ("Without", without)):
+        print(name, "the sentence")
+        print_risk(texts)
 
 
 def hard_cases(cases: list[dict[str, str]]) -> None:

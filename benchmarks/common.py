@@ -53,9 +53,9 @@ def project_of_texts(texts: Iterable[str]) -> Iterator[Path]:
         yield project
 
 
-def ratings_of(texts: Iterable[str]) -> list[dict[str, str]]:
+def ratings_of(texts: Iterable[str], scheme: str = "emotions") -> list[dict[str, str]]:
     with project_of_texts(texts) as project:
-        deprisk("label", project)
+        deprisk("label", project, "--scheme", scheme)
         deprisk("export", project, project.with_name("ratings.csv"))
         return read_rows(project.with_name("ratings.csv"))
 

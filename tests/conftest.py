@@ -43,7 +43,7 @@ def starter_folder():
 
 @pytest.fixture(scope="session")
 def smollm2():
-    installed = language_files.install(language_models()["smollm2-135m"], Job())
+    installed = language_files.install(language_models()["smollm2-135m"], Job(), encoding.weight_type_here(Job()))
     return replace(installed, elsewhere=str(installed.path))  # so that it is found from each test's own home
 
 

@@ -165,7 +165,7 @@ def test_a_try_shows_ten_posts_and_stores_nothing(cli, project, add, tiny):
 
 
 def test_the_converted_model_is_the_pinned_one_and_speaks(smollm2):
-    assert smollm2.sha256 == catalogue.language_models()["smollm2-135m"].converted_sha256
+    assert smollm2.sha256 in catalogue.language_models()["smollm2-135m"].converted_sha256
     chat = Chat(smollm2.path)
     prefix, after = chat.around(["What is the capital of France?"])
     model = LanguageModel(smollm2.path, chat, prefix, 64, 1)

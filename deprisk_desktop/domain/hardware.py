@@ -31,6 +31,11 @@ class Hardware:
     def gpu_bytes(self) -> int:
         return sum(gpu.free_bytes for gpu in self.gpus)
 
+    @property
+    def weight_type(self) -> str:
+        """For a model converted here. BF16 reads much faster where the processor has instructions for it."""
+        return "BF16" if "AVX512_BF16" in self.build else "Q8_0"
+
     def holds(self, model_bytes: int) -> bool:
         dedicated = sum(gpu.free_bytes for gpu in self.gpus if gpu.own_memory)
         return memory_needed(model_bytes) <= self.memory_bytes - min(RESERVED_BYTES, self.memory_bytes / 3) + dedicated

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -67,8 +68,8 @@ class EncoderEntry(Entry):
 class LanguageEntry(Entry):
     architecture: str = ""
     preference: int = 0  # 0 is never recommended
-    converted_size: int = 0  # 0 where the one file is a GGUF already
-    converted_sha256: str = ""  # only to know the file again, in a bundle or a folder
+    converted_size: int = 0  # in the larger weight type; 0 where the one file is a GGUF already
+    converted_sha256: Sequence[str] = field(default=(), hash=False)  # to know it again, in a bundle or a folder
 
     @property
     def size(self) -> int:

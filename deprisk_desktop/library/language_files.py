@@ -12,8 +12,6 @@ from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.library.catalogue import LanguageEntry
 from deprisk_desktop.library.files import models_folder, my_turn, require_room, sha256_of
 
-CONVERTED_TYPE = "Q8_0"
-
 _verified: set[tuple[object, ...]] = set()
 
 
@@ -77,8 +75,8 @@ def fetched_bytes(entry: LanguageEntry) -> int:
     return sum(file.stat().st_size for file in _downloads(entry.name).glob("*"))
 
 
-def install(entry: LanguageEntry, job: Job) -> LanguageFile:
-    """Downloaded, and converted if need be, unless it is here and intact."""
+def install(entry: LanguageEntry, job: Job, weight_type: str = "Q8_0") -> LanguageFile:
+    """Downloaded, and converted to that type if need be, unless it is here and intact."""
     from deprisk_desktop.library.convert_llama import convert_llama
     from deprisk_desktop.library.download import download
 
@@ -91,7 +89,7 @@ def install(entry: LanguageEntry, job: Job) -> LanguageFile:
         if entry.converted_size:
             for file in entry.files:
                 download(entry, file, folder / file.name, "Another computer can fetch it, and make a bundle.", job)
-            convert_llama(folder, CONVERTED_TYPE, path, job)
+            convert_llama(folder, weight_type, path, job)
             sha256 = sha256_of(path, job)
         else:
             (file,) = entry.files

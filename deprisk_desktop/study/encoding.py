@@ -35,9 +35,7 @@ def download_needed() -> int:
 
 
 def weight_type_here(job: Job) -> str:
-    """BF16 is half as fast again as Q8_0 where the processor has instructions for it, and slow elsewhere."""
-    installed = starter_files.installed_type(starter())
-    return installed or ("BF16" if "AVX512_BF16" in machine.hardware(job).build else "Q8_0")
+    return starter_files.installed_type(starter()) or machine.hardware(job).weight_type
 
 
 @functools.cache

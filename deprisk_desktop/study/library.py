@@ -81,7 +81,7 @@ def download_starter(job: Job) -> None:
 
 
 def download(entry: LanguageEntry, job: Job) -> None:
-    model = language_files.install(entry, job)
+    model = language_files.install(entry, job, machine.hardware(job).weight_type)
     if not entry.architecture:  # not from the catalogue, so it may be any kind of GGUF
         try:
             machine.architecture_of(model.path, job)
@@ -161,7 +161,7 @@ def require_free(name: str) -> None:
 def _name_for(words: str, sha256: str) -> str:
     """The same bytes keep the name that they have, and no other file takes a name from the catalogue."""
     for entry in catalogue.language_models().values():
-        if sha256 == (entry.converted_sha256 or entry.files[0].sha256):
+        if sha256 in (entry.converted_sha256 or [entry.files[0].sha256]):
             return entry.name
     listed = language_files.listed()
     same = next((model.name for model in listed.values() if model.sha256 == sha256), None)
