@@ -163,8 +163,10 @@ def test_calibration_cures_a_lean_toward_yes_but_not_blindness():
     truth = np.array([[name in probe.get("yes", ()) for name in EMOTIONS.names] for probe in probes._probes()])
     for signal, fit in ((5, True), (0, False), (-5, False)):
         scores = 8 + signal * truth + rng.normal(0, 0.5, truth.shape)
-        calibration = probes.calibrate(EMOTIONS, scores)
-        assert (np.mean(probes.separations(EMOTIONS, scores)) >= probes.FIT["logits"][0]) == fit
+        calibration = probes.Calibration.joined(list(map(probes.calibrate, EMOTIONS.questions, scores.T[..., None])))
+        assert (
+            np.mean(list(map(probes.separation, EMOTIONS.questions, scores.T[..., None]))) >= probes.FIT["logits"][0]
+        ) == fit
         assert np.array_equal(calibration.applied(scores) > 0, truth) == fit
         assert min(calibration.slopes) > 0  # so that it never alters a ranking
 
@@ -173,8 +175,14 @@ def test_calibration_cures_a_lean_toward_yes_but_not_blindness():
 def test_a_new_question_gets_its_own_lean_within_the_known_range(usual, threshold):
     leans = np.arange(2.0, 10)
     known = probes.Calibration([1.0] * 8, (-leans - 2).tolist())
-    carried = probes.carry_over(known, np.tile(leans, (5, 1)), SCHEME, np.full((5, 8), usual))
-    assert carried.biases == [-threshold, *[0] * 7]
+    carried = probes.carry_over(known, np.tile(leans, (5, 1)), SCHEME.questions[0], np.full((5, 1), usual))
+    assert carried.biases == [-threshold]
+
+
+def test_a_lean_to_one_option_is_taken_away_but_a_rare_option_is_not_promoted():
+    scores = np.log(np.tile([0.8, 0.199, 0.001], (5, 1)))
+    carried = probes.carry_over(probes.Calibration([4.0], [0.0]), np.zeros((5, 1)), SCHEME.questions[1], scores)
+    assert np.exp(carried.applied(scores[0])) == pytest.approx([1, 1, 0.01])
 
 
 @given(st.integers(0, 10**6))

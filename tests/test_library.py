@@ -226,3 +226,11 @@ def test_a_bundle_replaces_no_other_file_and_knows_a_fat32_stick(cli, tiny, proj
     assert "is not a bundle" in cli("models", "bundle", project.path, tiny, ok=False).err
     assert "exFAT" in cli("models", "bundle", "b.bundle", tiny, ok=False, preexec_fn=limit_files_to(50_000)).err
     assert not list(tmp_path.glob("b.bundle*"))
+
+
+def test_a_file_that_the_user_put_among_the_models_outlives_its_removal(cli, tiny, home):
+    (home / "models").mkdir()
+    (own := home / "models" / "mine.gguf").write_bytes(tiny.read_bytes())
+    cli("models", "add", own)
+    cli("models", "remove", "mine")
+    assert own.exists()

@@ -7,7 +7,7 @@ import unicodedata
 
 import pytest
 import sqlcipher3
-from conftest import PASSPHRASE
+from conftest import MIXED, PASSPHRASE
 
 from deprisk_desktop.domain import errors
 from deprisk_desktop.locations import shipped
@@ -129,6 +129,16 @@ def test_a_file_of_the_first_format_opens_whole(tmp_path, request):
         assert browsing.read_results(project, runs.find_run(project, "gold")).score[:2].tolist() == [3, 0]
         assert run.scheme == find_scheme()
         assert known_schemes(project) == shipped_schemes()
+
+
+def test_a_file_of_the_second_format_opens_whole(tmp_path, request):
+    path = shutil.copy(request.path.parent / "data" / "format-2.project", tmp_path / "old.deprisk")
+    with projects.open_project(path, PASSPHRASE) as project:
+        run = runs.find_run(project, "trials")
+        assert (run.trials, run.unfit, run.scheme) == (2, True, find_scheme(str(MIXED)))
+        assert known_schemes(project)[run.scheme.name] == run.scheme
+        assert sorted(browsing.read_results(project, run).not_rated) == ["", "", "not selected"]
+        assert browsing.read_results(project, runs.find_run(project, "level")).score.tolist() == [2, 0, 1]
 
 
 def test_a_second_writer_is_refused_while_readers_go_on(project, add, cli):

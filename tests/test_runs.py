@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -18,6 +19,7 @@ from deprisk_desktop.library import catalogue
 from deprisk_desktop.raters import probes
 from deprisk_desktop.reports import charts
 from deprisk_desktop.study import browsing, checking, evaluating, labelling, planning, prompting, runs
+from deprisk_desktop.study.schemes import find_scheme
 
 POSTS = "text,level\n" + "".join(
     f"Marker post number {n}.,{('Low', 'Low', 'Medium', 'High')[n % 4]}\n" for n in range(12)
@@ -179,3 +181,13 @@ def test_a_real_small_model_ranks_plain_posts_and_finds_their_words(cli, project
     grave, light = browsing.read_results(project, runs.find_run(project)).probabilities[:, 0]
     assert grave > max(0.5, light)
     assert "depression  I am so depressed" in cli("explain", project.path, "post-1").out
+
+
+def test_a_built_in_question_is_probed_and_calibrated_beside_ones_own(project, add, tiny):
+    add("text\nhello there\n")
+    mixed = find_scheme(str(MIXED))
+    scheme = replace(mixed, questions=(*find_scheme("risk").questions, mixed.questions[0]), bands=())
+    recipe = planning.plan(project, Order(scheme, str(tiny), allow_unfit=True), Job()).run.recipe
+    checked = prompting.check(project, scheme, recipe, Job()).probes
+    assert {"Risk", "Sadness"} <= checked.separations.keys()
+    assert len(set(recipe["calibration"]["biases"][:3])) == 3

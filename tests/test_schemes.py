@@ -162,3 +162,17 @@ def test_options_score_as_in_scikit_learn(seed):
 def test_options_in_order_settle_on_the_median():
     answers, _ = RISK.settle(np.array([[0.4, 0.2, 0.4], [0.6, 0.3, 0.1], [0.5, 0, 0.5]]))
     assert answers.ravel().tolist() == [1, 0, 2]
+
+
+def test_options_that_differ_only_in_signs_and_one_called_na_are_kept(project, add, tmp_path):
+    (tmp_path / "v.toml").write_text('[[questions]]\nname = "v"\noptions = [-1, 1, "NA"]\n')
+    add("text,v\none post,-1\ntwo posts,NA\nthree posts,\n", labels={"v": str(tmp_path / "v.toml")})
+    results = browsing.read_results(project, runs.find_run(project))
+    assert [label.name for label in results.scheme.labels] == ["v_option_1", "v_option_2", "v_option_3"]
+    assert results.score[results.rated].tolist() == [0, 2]
+
+
+def test_several_codebooks_and_coders_come_in_by_question(project, add):
+    for labels in ({"*": "risk"}, {"*": "depression", "*second": "risk"}):
+        add("text,risk,depression\none post,High,1\n", labels=labels)
+    assert [run.name for run in runs.list_runs(project)] == ["gold", "gold-depression", "second"]

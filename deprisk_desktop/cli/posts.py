@@ -17,7 +17,9 @@ def _label_columns(ctx: click.Context, option: click.Parameter, values: tuple[st
     pairs = [re.fullmatch(r"(.+?\.toml|[^:]+):(.+)", value, re.IGNORECASE) for value in values]
     if not all(pairs):
         raise click.BadParameter("write it as SCHEME:COLUMN, such as emotions:coder_a.")
-    return {pair[2]: pair[1] for pair in pairs if pair} or None
+    if len(columns := {pair[2]: pair[1] for pair in pairs if pair}) < len(values):
+        raise click.BadParameter("each makes a run of its own. Give each column once, and name a second * as *NAME.")
+    return columns or None
 
 
 @click.command("import")
@@ -35,7 +37,7 @@ def _label_columns(ctx: click.Context, option: click.Parameter, values: tuple[st
     metavar="SCHEME:COL",
     multiple=True,
     callback=_label_columns,
-    help="Make a column a run; COL * takes a column for each question.",
+    help="Make a column a run; COL * or *NAME takes a column for each question.",
 )
 @click.option(
     "--date-order", type=click.Choice(["day-first", "month-first", "year-first"]), help="For dates like 03/04/2024."

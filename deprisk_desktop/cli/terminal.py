@@ -88,6 +88,8 @@ def print_json(value: object) -> None:
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1) -> None:
     """Text to the left and figures to the right. Control characters in a cell cannot reach the terminal."""
     table = [["".join(c if c.isprintable() else " " for c in str(cell)) for cell in row] for row in (headings, *rows)]
+    if len(table) == 1:
+        return
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for number, row in enumerate(table):
         cells = [cell.ljust(widths[n]) if n < text_columns else cell.rjust(widths[n]) for n, cell in enumerate(row)]

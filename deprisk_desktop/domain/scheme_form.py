@@ -1,5 +1,6 @@
 """A scheme as people write it, in a TOML file or the window's form: most fields optional, and all of them checked."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -133,8 +134,8 @@ def _names(fields: dict[str, Any], place: str) -> tuple[str, str]:
 
 
 def _line(text: str, place: str) -> str:
-    text = " ".join(text.split())
-    if not (0 < len(text) <= LONGEST_NAME and text.isprintable()):
+    text = " ".join(unicodedata.normalize("NFC", text).split())
+    if not (0 < len(text) <= LONGEST_NAME and text.replace("\u200d", "").isprintable()):  # which joins an emoji
         raise SchemeError(f"{place} needs a name of 1 to {LONGEST_NAME} characters. Longer text is a definition.")
     return text
 

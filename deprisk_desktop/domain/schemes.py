@@ -129,8 +129,10 @@ class Scheme:
         for number, question in enumerate(self.questions):
             if question.kind == Kind.YES_NO:
                 labels.append(Label(number, 1, question.name, question.title))
+            slugs = [slug(option.name) for option in question.options]
+            distinct = len(set(slugs) - {""}) == len(slugs)  # unlike "<6" and ">6"
             for value, option in enumerate(question.options):
-                name = f"{question.name}_{slug(option.name) or value}"
+                name = f"{question.name}_{slugs[value] if distinct else f'option_{value + 1}'}"
                 labels.append(Label(number, value, name, f"{question.title}: {option.name}"))
         return tuple(labels)
 

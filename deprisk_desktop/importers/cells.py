@@ -63,15 +63,19 @@ def as_answers(value: Any, scheme: Scheme) -> np.ndarray | None:
             value = json.loads(value)
     if isinstance(value, dict):
         said = {name: as_text(answer) for name, answer in value.items()}
-        return None if all(answer in _BLANK for answer in said.values()) else scheme.answers_from(said)
+        return None if all(_is_blank(answer, scheme) for answer in said.values()) else scheme.answers_from(said)
     if (names := as_list(value)) is None:
-        if (text := as_text(value)) in _BLANK:
+        if _is_blank(text := as_text(value), scheme):
             return None
         if len(scheme.questions) == 1:
             with contextlib.suppress(KeyError):
                 return scheme.answers_from({scheme.names[0]: text})
         names = re.split(r"[,;|]", text)
     return scheme.answers_from(dict.fromkeys(map(as_text, names), "yes"))
+
+
+def _is_blank(text: str, scheme: Scheme) -> bool:
+    return text in _BLANK and all(option.name != text for question in scheme.questions for option in question.options)
 
 
 def answer_forms(scheme: Scheme, by_question: bool) -> str:

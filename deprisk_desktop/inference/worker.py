@@ -23,6 +23,8 @@ T = TypeVar("T")
 Tag = TypeVar("Tag")
 BATCHES_IN_FLIGHT = 3  # the child always has work while the parent stores results
 ATTEMPTS = 3
+# llama.cpp's threads wait for each other by spinning. Beside any other busy program, long spins cost most of the time.
+THREAD_SETTINGS = {"OPENBLAS_NUM_THREADS": "1", "GOMP_SPINCOUNT": "3000"}
 
 
 def map_in_child(
@@ -70,7 +72,7 @@ class _Child:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=environment | {"OPENBLAS_NUM_THREADS": "1"},
+            env=environment | THREAD_SETTINGS,
             start_new_session=True,  # Ctrl+C is for the parent to handle
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )

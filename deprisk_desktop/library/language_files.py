@@ -110,7 +110,9 @@ def remove(name: str) -> bool:
     receipt, folder = models_folder() / f"{name}.json", _downloads(name)
     found = name == name_from(name) and (receipt.exists() or folder.exists())  # a name, and not a path
     if found:
-        own_path(name).unlink(missing_ok=True)
+        elsewhere = model.elsewhere if (model := listed().get(name)) else ""
+        if not elsewhere or Path(elsewhere).resolve() != own_path(name).resolve():
+            own_path(name).unlink(missing_ok=True)
         receipt.unlink(missing_ok=True)
         shutil.rmtree(folder, ignore_errors=True)
     return found

@@ -2,6 +2,7 @@
 
 import functools
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,12 +12,14 @@ from deprisk_desktop.analysis.evaluation import auroc
 from deprisk_desktop.domain.orders import GENERATE, LOGITS
 from deprisk_desktop.domain.schemes import Kind, Question, Scheme
 from deprisk_desktop.locations import shipped
-from deprisk_desktop.raters.scaling import fit_scaling, outputs_from
+from deprisk_desktop.raters.scaling import fit_scaling, softmax
 
 # The least AUROC of a fit model: over the questions, and on each. Generated answers have no shades, so they score less.
 FIT = {LOGITS: (0.92, 0.7), GENERATE: (0.8, 0.6)}
 # The probes that show a model's lean on a question that they do not answer.
 BASELINE = slice(None, None, 3)
+# An option may truly fit none of the probes, so its lean is corrected only as if it had this share of them.
+LEAST_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,10 @@ class Calibration:
 
     slopes: list[float]
     biases: list[float]
+
+    @classmethod
+    def joined(cls, parts: Sequence["Calibration"]) -> "Calibration":
+        return cls([s for part in parts for s in part.slopes], [bias for part in parts for bias in part.biases])
 
     @classmethod
     def none(cls, scheme: Scheme) -> "Calibration":
@@ -38,40 +45,37 @@ def probe_texts() -> list[str]:
     return [probe["text"] for probe in _probes()]
 
 
-def calibrate(scheme: Scheme, scores: np.ndarray) -> Calibration:
-    """From the probes' raw scores, for a scheme of built-in questions."""
-    slopes, biases = [], []
-    for question, place in zip(scheme.questions, scheme.places, strict=True):
-        known, truth = _truth(question)
-        slope, bias = fit_scaling(np.nan_to_num(scores[known, place]), truth, balanced=True)
-        slopes += [slope] * len(bias)
-        biases += bias.tolist()
-    return Calibration(slopes, biases)
+def calibrate(question: Question, scores: np.ndarray) -> Calibration:
+    """From the probes' raw scores for a question that they answer."""
+    known, truth = _truth(question)
+    slope, biases = fit_scaling(np.nan_to_num(scores[known]), truth, balanced=True)
+    return Calibration([slope] * len(biases), biases.tolist())
 
 
-def carry_over(probed: Calibration, probed_scores: np.ndarray, scheme: Scheme, scores: np.ndarray) -> Calibration:
-    """From yes/no questions that the probes answer, to questions that they do not. Both scores are of the same probes.
+def carry_over(probed: Calibration, probed_scores: np.ndarray, question: Question, scores: np.ndarray) -> Calibration:
+    """From yes/no questions that the probes answer, to one that they do not. Both scores are of the same probes.
 
     A yes starts as far above the question's median score as it usually does. That is kept within the range of the
-    known thresholds, so that a question which is truly yes for most probes stays so.
+    known thresholds, so that a question which is truly yes for most probes stays so. An option loses what the model
+    gives it whatever the post.
     """
+    scores = np.nan_to_num(scores)
+    if question.kind == Kind.NUMERIC:
+        return Calibration([1.0], [0.0])
+    if question.options:
+        shares = softmax(scores).mean(axis=0).clip(LEAST_SHARE)
+        return Calibration([1.0] * len(shares), (-np.log(shares)).tolist())
     slope, known = float(np.median(probed.slopes)), -np.divide(probed.biases, probed.slopes)
     margin = np.median(known - np.median(np.nan_to_num(probed_scores), axis=0))
-    thresholds = (np.median(np.nan_to_num(scores), axis=0) + margin).clip(known.min(), known.max())
-    kinds = np.array([question.kind for question in scheme.questions for _ in question.options or [None]])
-    slopes = np.where(kinds == Kind.NUMERIC, 1.0, slope)
-    return Calibration(slopes.tolist(), np.where(kinds == Kind.YES_NO, -slope * thresholds, 0.0).tolist())
+    return Calibration([slope], [float(-slope * np.clip(np.median(scores) + margin, known.min(), known.max()))])
 
 
-def separations(scheme: Scheme, scores: np.ndarray) -> list[float]:
-    """For each question the AUROC: how often a probe with the higher answer gets the higher chance of it."""
-    outputs, found = outputs_from(scheme, np.nan_to_num(scores)), []
-    for question, place in zip(scheme.questions, scheme.places, strict=True):
-        known, truth = _truth(question)
-        at_least = outputs[known, place][:, ::-1].cumsum(axis=1)[:, ::-1]
-        steps = [auroc(truth >= step, at_least[:, step * bool(question.options)]) or 0 for step in question.values[1:]]
-        found.append(float(np.mean(steps)))
-    return found
+def separation(question: Question, scores: np.ndarray) -> float:
+    """The AUROC: how often a probe with the higher answer gets the higher chance of it."""
+    known, truth = _truth(question)
+    scores = np.nan_to_num(scores[known])
+    at_least = softmax(scores)[:, :0:-1].cumsum(axis=1)[:, ::-1] if question.options else scores
+    return float(np.mean([auroc(truth > step, column) or 0 for step, column in enumerate(at_least.T)]))
 
 
 def _truth(question: Question) -> tuple[np.ndarray, np.ndarray]:

@@ -84,18 +84,26 @@ def check_engine(model: LanguageFile, hardware: Hardware, job: Job) -> EngineChe
 
 
 def check_probes(model: LanguageFile, hardware: Hardware, prompt: Prompt, method: str, job: Job) -> ProbeCheck:
-    """With this prompt if the probes answer its questions. Otherwise the emotions show whether the model is fit."""
-    texts, scheme = probes.probe_texts(), prompt.scheme
-    built_in = all(question.meaning in built_in_questions() for question in scheme.questions)
-    judged = prompt if built_in else Prompt(find_scheme(), default_instructions(), prompt.definitions)
-    scores, seconds = _read_probes(model, hardware, judged, method, texts, job)
-    calibration = probes.calibrate(judged.scheme, scores) if method == LOGITS else Calibration.none(judged.scheme)
-    separations = probes.separations(judged.scheme, calibration.applied(scores))
-    if not built_in:
-        own_scores, seconds = _read_probes(model, hardware, prompt, method, texts[probes.BASELINE], job)
-        calibration = probes.carry_over(calibration, scores[probes.BASELINE], scheme, own_scores)
-    titles = (question.title for question in judged.scheme.questions)
-    return ProbeCheck(method, calibration, dict(zip(titles, separations, strict=True)), seconds)
+    """On the prompt's questions that the probes answer. If it has others, the emotions stand in for those."""
+    scheme, texts = prompt.scheme, probes.probe_texts()
+    probed = [question.meaning in built_in_questions() for question in scheme.questions]
+    read = slice(None) if any(probed) else probes.BASELINE
+    separations: dict[str, float] = {}
+    if not all(probed):
+        usual = Prompt(find_scheme(), default_instructions(), prompt.definitions)
+        stand_in = check_probes(model, hardware, usual, method, job)
+        usual_scores, _ = _read_probes(model, hardware, usual, method, texts, job)
+        separations |= stand_in.separations
+    scores, seconds = _read_probes(model, hardware, prompt, method, texts[read], job)
+    parts = []
+    for question, place, answered in zip(scheme.questions, scheme.places, probed, strict=True):
+        if answered:
+            parts.append(part := probes.calibrate(question, scores[:, place]))
+            settled = part.applied(scores[:, place]) if method == LOGITS else scores[:, place]
+            separations[question.title] = probes.separation(question, settled)
+        else:
+            parts.append(probes.carry_over(stand_in.calibration, usual_scores[read], question, scores[:, place]))
+    return ProbeCheck(method, Calibration.joined(parts), separations, seconds)
 
 
 def _read_probes(

@@ -40,7 +40,9 @@ class Comparison:
 def evaluate(project: Project, run: Run, gold: Run) -> Comparison:
     """Over the posts that both have rated."""
     if not run.scheme.asks_the_same_as(gold.scheme):
-        raise DepRiskError(f'"{run.name}" and "{gold.name}" answer different questions. Choose runs of one scheme.')
+        raise DepRiskError(
+            f'"{run.name}" and "{gold.name}" answer different questions. Choose runs of one scheme (--run and --gold).'
+        )
     reader = ResultsReader(project)
     with project.reading() as db:  # both must see the same posts
         rated, truth = reader.read(run), reader.read(gold)

@@ -22,7 +22,7 @@ from deprisk_desktop.library.files import sha256_of
 from deprisk_desktop.store import intake as stored_imports
 from deprisk_desktop.store import runs as stored_runs
 from deprisk_desktop.store.project import Project
-from deprisk_desktop.study.runs import unused_name
+from deprisk_desktop.study.runs import list_runs, unused_name
 from deprisk_desktop.study.schemes import find_scheme
 
 PREVIEW_POSTS = 50
@@ -151,16 +151,26 @@ def _add(
 def _label_columns(project: Project | None, table: PostTable, options: ImportOptions) -> dict[str, tuple[str, Scheme]]:
     """The column and scheme for each run that the file fills."""
     if options.labels is not None:
-        schemes = {column: find_scheme(name, project) for column, name in options.labels.items()}
-        return {
-            OWN_LABELS_RUN if column == EACH_QUESTION else column: (table.label_column(column, scheme), scheme)
-            for column, scheme in schemes.items()
-        }
+        filled = {}
+        for column, name in options.labels.items():
+            scheme = find_scheme(name, project)
+            if column.startswith(EACH_QUESTION) and column not in table.names:
+                run = column.removeprefix(EACH_QUESTION) or _gold_name(project, scheme)
+                filled[run] = table.label_column(EACH_QUESTION, scheme), scheme
+            else:
+                filled[column] = table.label_column(column, scheme), scheme
+        return filled
     # Only the emotions: a column called "risk" or "depression" is as likely to be about the person.
     scheme = find_scheme()
-    if (column := find_column(scheme.name, table.names)) and table.holds_labels(column, scheme):
-        return {OWN_LABELS_RUN: (column, scheme)}
+    if (own := find_column(scheme.name, table.names)) and table.holds_labels(own, scheme):
+        return {_gold_name(project, scheme): (own, scheme)}
     return {}
+
+
+def _gold_name(project: Project | None, scheme: Scheme) -> str:
+    """The first codebook's labels are the run "gold", and another's go beside it."""
+    taken = any(run.name == OWN_LABELS_RUN and run.scheme != scheme for run in list_runs(project)) if project else False
+    return f"{OWN_LABELS_RUN}-{scheme.name}" if taken else OWN_LABELS_RUN
 
 
 def _run_for_labels(db: Any, name: str, scheme: Scheme) -> Run:

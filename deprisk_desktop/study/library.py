@@ -98,7 +98,7 @@ def add_file(path: Path, job: Job, name: str | None = None, copy: bool = False) 
     with path.open("rb") as file:
         start = file.read(9)
     if start[8:] == b"{" and not start.startswith(b"GGUF") and path.suffix != ".safetensors":
-        return add_head(path, name or path.stem)
+        return add_head(path, name or head_files.name_from(path.stem))
     if not start.startswith(b"GGUF"):
         raise DepRiskError(f"{path.name} is not a GGUF model, a taught head or a whole bundle. Choose one of those.")
     _require_whole(path.name)
@@ -116,7 +116,7 @@ def add_file(path: Path, job: Job, name: str | None = None, copy: bool = False) 
             with replacing(model.path) as partial, path.open("rb") as source, partial.open("wb") as target:
                 if copy_and_hash(source, target, f"Copying {path.name}", model.size, job) != sha256:
                     raise DepRiskError(f"{path.name} changed while it was copied. Try again.")
-        elif not language_files.is_intact(model, job):  # else the library has a copy of its own already
+        elif path.resolve() == model.path.resolve() or not language_files.is_intact(model, job):  # else it has a copy
             model = replace(model, elsewhere=place)
         return language_files.record(model).name
 

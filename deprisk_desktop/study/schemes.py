@@ -37,7 +37,8 @@ def known_schemes(project: Project | None) -> dict[str, Scheme]:
     if project:
         with project.reading() as db:
             own = [*(run.scheme for run in stored_runs.all_runs(db)), *stored.all_schemes(db)]
-    return shipped_schemes() | {scheme.name: scheme for scheme in own if scheme.name not in shipped_schemes()}
+    shipped = shipped_schemes()
+    return shipped | {"my_" * (s.name in shipped) + s.name: s for s in own if s != shipped.get(s.name)}
 
 
 def find_scheme(name: str = DEFAULT_SCHEME, project: Project | None = None) -> Scheme:

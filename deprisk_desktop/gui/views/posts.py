@@ -99,6 +99,7 @@ class PostsView(QWidget):
         for box in (self.band, self.answer):
             choose(box, None)
         self.table.retitle(MEASURE, shortened(measure.title, 26))
+        self.table.clear_choice()
 
     def _list_from_top(self) -> None:
         self.table.clear_choice()
