@@ -22,14 +22,15 @@ from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.gui.app import style
 from deprisk_desktop.gui.main_window import MainWindow
 from deprisk_desktop.library import language_files, starter_files
-from deprisk_desktop.library.catalogue import language_models, starter
+from deprisk_desktop.library.catalogue import language_models, mind_encoder, starter
 from deprisk_desktop.locations import shipped
-from deprisk_desktop.study import encoding, importing, projects
+from deprisk_desktop.study import encoding, importing, library, projects
 
 PASSPHRASE = "four unrelated test words"
 DEMO = shipped("resources", "demo", "posts.csv").read_text("utf-8")
 SHORT_DEMO = "\n".join(DEMO.splitlines()[:151])
 MIXED = Path(__file__).parent / "data" / "mixed.toml"
+TIMELINES = MIXED.with_name("mind_timelines.csv").read_text("utf-8")
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ["DBUS_SESSION_BUS_ADDRESS"] = "unix:path=/nonexistent"  # keep away from the developer's own keyring
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
@@ -38,7 +39,8 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def starter_folder():
-    return starter_files.install(starter(), encoding.weight_type_here(Job()), Job()).parent
+    library.download_starter(Job())
+    return starter_files.checkpoint_folder(starter()).parent
 
 
 @pytest.fixture(scope="session")
@@ -67,8 +69,9 @@ def home(starter_folder, tmp_path_factory, monkeypatch):
 @pytest.fixture
 def model(home, starter_folder):
     (home / "models").mkdir()
-    for file in starter_folder.glob(f"{starter().identity}-*"):
-        shutil.copy2(file, home / "models")
+    for entry in (starter(), mind_encoder()):
+        for file in starter_folder.glob(f"{entry.identity}-*"):
+            shutil.copy2(file, home / "models")
 
 
 @pytest.fixture

@@ -163,9 +163,12 @@ def test_calibration_cures_a_lean_toward_yes_but_not_blindness():
     truth = np.array([[name in probe.get("yes", ()) for name in EMOTIONS.names] for probe in probes._probes()])
     for signal, fit in ((5, True), (0, False), (-5, False)):
         scores = 8 + signal * truth + rng.normal(0, 0.5, truth.shape)
-        calibration = probes.Calibration.joined(list(map(probes.calibrate, EMOTIONS.questions, scores.T[..., None])))
+        calibration = probes.Calibration.joined(
+            list(map(probes.calibrate, EMOTIONS.questions, scores.T[..., None], strict=True))
+        )
         assert (
-            np.mean(list(map(probes.separation, EMOTIONS.questions, scores.T[..., None]))) >= probes.FIT["logits"][0]
+            np.mean(list(map(probes.separation, EMOTIONS.questions, scores.T[..., None], strict=True)))
+            >= probes.FIT["logits"][0]
         ) == fit
         assert np.array_equal(calibration.applied(scores) > 0, truth) == fit
         assert min(calibration.slopes) > 0  # so that it never alters a ranking

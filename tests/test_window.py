@@ -125,12 +125,12 @@ def test_charts_lead_to_their_posts(user, labelled):
     assert (labelled.posts.band.currentText(), labelled.posts.listed.post.tolist()) == ("Minimal", [2])
     labelled.pages.setCurrentRow(2)
     people = user.settle().people
-    assert "kill myself" in people.panel.text.toPlainText()
-    user.click_mark(people.card.canvas, 1)
-    assert "tomatoes" in people.panel.text.toPlainText()
+    assert "kill myself" in people.page.panel.text.toPlainText()
+    user.click_mark(people.page.card.canvas, 1)
+    assert "tomatoes" in people.page.panel.text.toPlainText()
     for key in (Qt.Key.Key_Right, Qt.Key.Key_Return):
-        user.qtbot.keyClick(people.card.canvas, key)
-    assert "kill myself" in people.panel.text.toPlainText()
+        user.qtbot.keyClick(people.page.card.canvas, key)
+    assert "kill myself" in people.page.panel.text.toPlainText()
 
 
 def test_results_appear_while_labelling_and_it_pauses_and_resumes(user, project, add, model):

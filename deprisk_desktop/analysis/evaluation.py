@@ -41,15 +41,22 @@ class Evaluation:
 
 
 def evaluate(scheme: Scheme, gold: np.ndarray, answers: np.ndarray, probabilities: np.ndarray) -> Evaluation:
-    """Each option is a label, like each yes. Means over labels leave out those for which the measure is undefined."""
+    """Each option is a label, like each yes. Means over labels leave out those for which the measure is undefined.
+
+    A question counts on the posts where both have answered it.
+    """
+    both = ~np.isnan(gold + answers)
+    gold, answers = (np.where(both, each, np.nan) for each in (gold, answers))
     scales = {
-        question.name: _scale_scores(gold[:, q], answers[:, q])
+        question.name: _scale_scores(gold[both[:, q], q], answers[both[:, q], q])
         for q, question in enumerate(scheme.questions)
-        if question.kind in (Kind.ORDINAL, Kind.NUMERIC)
+        if question.kind in (Kind.ORDINAL, Kind.NUMERIC) and both[:, q].any()
     }
     commonest = [
-        np.bincount(gold[:, n].astype(int)).argmax() if q.options else 1 for n, q in enumerate(scheme.questions)
+        max(q.values[q.optional :], key=lambda value: np.sum(column == value)) if q.options else 1
+        for q, column in zip(scheme.questions, gold.T, strict=True)
     ]
+    asked = scheme.asked(gold)
     gold, answers, blind = (scheme.given(each) for each in (gold, answers, np.array(commonest)))
     hits, said, positives = (gold & answers).sum(axis=0), answers.sum(axis=0), gold.sum(axis=0)
     labels = {
@@ -59,7 +66,7 @@ def evaluate(scheme: Scheme, gold: np.ndarray, answers: np.ndarray, probabilitie
             precision=_ratio(hits[q], said[q]),
             recall=_ratio(hits[q], positives[q]),
             f1=_ratio(2 * hits[q], said[q] + positives[q]),
-            auroc=auroc(gold[:, q], probabilities[:, q]),
+            auroc=auroc(gold[asked[:, q], q], probabilities[asked[:, q], q]),
         )
         for q, label in enumerate(scheme.labels)
     }
@@ -68,8 +75,10 @@ def evaluate(scheme: Scheme, gold: np.ndarray, answers: np.ndarray, probabilitie
         micro_f1=_ratio(2 * hits.sum(), said.sum() + positives.sum()),
         macro_f1=_mean([scores.f1 for scores in labels.values()]),
         auroc=_mean([scores.auroc for scores in labels.values()]),
-        all_yes_micro_f1=_ratio(2 * positives @ blind, len(gold) * blind.sum() + positives.sum()),
-        all_yes_macro_f1=_mean(list(map(_ratio, 2 * positives * blind, len(gold) * blind + positives))),
+        all_yes_micro_f1=_ratio(2 * positives @ blind, asked.sum(axis=0) @ blind + positives.sum()),
+        all_yes_macro_f1=_mean(
+            list(map(_ratio, 2 * positives * blind, asked.sum(axis=0) * blind + positives, strict=True))
+        ),
         labels=labels,
         scales=scales,
     )

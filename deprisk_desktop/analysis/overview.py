@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from deprisk_desktop.domain.measures import Measure
-from deprisk_desktop.domain.ratings import Run
+from deprisk_desktop.domain.ratings import NOT_ANNOTATED, Run
 from deprisk_desktop.domain.results import Results
 from deprisk_desktop.domain.schemes import Scheme
 
@@ -43,6 +43,7 @@ class Overview:
     not_rated: dict[str, int]  # by cause
     bands: np.ndarray  # posts in each
     given: np.ndarray  # posts with each label
+    asked: np.ndarray  # and posts with any answer to its question
     flagged: int
     flagged_people: int
     flagged_by_band: np.ndarray
@@ -63,9 +64,12 @@ def overview(results: Results) -> Overview:
         posts=len(results),
         people=_count_people(results.person),
         rated=len(rated),
-        not_rated=dict(Counter(results.not_rated[~results.rated].tolist()).most_common()),
+        not_rated=dict(
+            Counter(cause or NOT_ANNOTATED for cause in results.not_rated[~results.rated].tolist()).most_common()
+        ),
         bands=by_community.sum(axis=0),
         given=results.scheme.given(rated.answers).sum(axis=0),
+        asked=results.scheme.asked(rated.answers).sum(axis=0),
         flagged=int(rated.flagged.sum()),
         flagged_people=_count_people(rated.person[rated.flagged]),
         flagged_by_band=np.bincount(rated.band[rated.flagged], minlength=band_count),

@@ -19,7 +19,7 @@ class People:
     rated: np.ndarray
     flagged: np.ndarray
     mean: np.ndarray
-    peak: np.ndarray
+    peak: np.ndarray  # the gravest score
     usual: np.ndarray  # their commonest band, for options that have no order and so no mean
 
     def __len__(self) -> int:
@@ -30,9 +30,7 @@ class People:
 
 
 def people(results: Results) -> People:
-    """Posts go by date, then by the file's position column, then by import order. Undated ones come last."""
-    order = np.lexsort((results.post, results.position, results.time, results.person))
-    ordered = results.take(order[results.person[order] > 0])
+    ordered = results.take(results.timeline_order())
     person, start, posts = np.unique(ordered.person, return_index=True, return_counts=True)
     rated = np.add.reduceat(ordered.rated, start)
     in_band = [np.add.reduceat(ordered.band == number, start) for number in range(len(results.measure.bands))]
@@ -45,6 +43,6 @@ def people(results: Results) -> People:
         rated=rated,
         flagged=np.where(rated, np.add.reduceat(ordered.flagged, start), np.nan),
         mean=np.add.reduceat(np.nan_to_num(ordered.score), start, dtype=float) / np.where(rated, rated, np.nan),
-        peak=np.fmax.reduceat(ordered.score, start),
+        peak=results.measure.gravest.reduceat(ordered.score, start),
         usual=np.where(rated, np.argmax(in_band, axis=0), np.nan),
     )

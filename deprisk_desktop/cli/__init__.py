@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from deprisk_desktop import __version__
-from deprisk_desktop.cli import labelling, machine, models, posts, projects, ratings, window
+from deprisk_desktop.cli import clpsych, labelling, machine, models, posts, projects, ratings, summaries, window
 from deprisk_desktop.domain.errors import explain
 
 
@@ -20,7 +20,7 @@ class Program(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+        except click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError:
             raise
         except KeyboardInterrupt:
             click.echo("\nStopped. Finished work is saved; run the same command to go on.", err=True)
@@ -45,7 +45,8 @@ def program(ctx: click.Context) -> None:
 for command in (
     window.open_, window.demo, projects.new, projects.info, projects.remember, projects.forget,
     posts.import_, labelling.scheme, labelling.try_, labelling.label, labelling.teach,
-    ratings.export, ratings.evaluate, ratings.explain, models.models, machine.doctor,
+    ratings.export, ratings.evaluate, ratings.explain, summaries.summarise, summaries.signatures, clpsych.clpsych,
+    models.models, machine.doctor,
 ):  # fmt: skip
     program.add_command(command)
 

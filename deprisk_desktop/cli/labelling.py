@@ -16,14 +16,17 @@ if TYPE_CHECKING:
     from deprisk_desktop.domain.orders import Order
     from deprisk_desktop.study.planning import Plan
 
-_DAY = click.DateTime(["%Y-%m-%d"])
 _ORDER_OPTIONS = (
-    click.option("--scheme", metavar="NAME_OR_FILE", help="emotions (the default), risk, depression, or your own."),
+    click.option(
+        "--scheme", metavar="NAME_OR_FILE", help="emotions (the default), risk, depression, mind, or your own."
+    ),
     click.option("--model", metavar="NAME_OR_GGUF", default="starter", help="starter, a language model or a head."),
     click.option("--dataset", metavar="NAME", help="Only this dataset."),
     click.option("--community", metavar="NAME", help="Only this community."),
-    click.option("--from", "first_day", metavar="DAY", type=_DAY, help="Only posts from this day on (2024-03-31)."),
-    click.option("--to", "last_day", metavar="DAY", type=_DAY, help="Only posts up to and including this day."),
+    click.option(
+        "--from", "first_day", metavar="DAY", type=terminal.DAY, help="Only posts from this day on (2024-03-31)."
+    ),
+    click.option("--to", "last_day", metavar="DAY", type=terminal.DAY, help="Only posts up to and including this day."),
     click.option("--sample", metavar="N", type=click.IntRange(1), help="Only a random sample of this many."),
     click.option("--seed", metavar="N", type=click.IntRange(0), default=0, help="For sample, examples and trials."),
     click.option("--method", type=click.Choice(["logits", "generate"]), help="How a language model answers."),
@@ -56,7 +59,7 @@ def _order(
     examples_from: str | None,
     example_count: int,
     **rest: Any,
-) -> "Order":
+) -> Order:
     from deprisk_desktop.domain.orders import Order, Prompting, Scope
     from deprisk_desktop.importers.source import read_small_text
 
@@ -79,7 +82,7 @@ def label(path: Path, **options: Any) -> None:
     from deprisk_desktop.cli import summary
     from deprisk_desktop.study import browsing, labelling
 
-    def announce(plan: "Plan") -> None:
+    def announce(plan: Plan) -> None:
         if outlook := plan.outlook():
             terminal.say(outlook)
 

@@ -55,7 +55,7 @@ def import_(
     list_skipped: bool,
     **columns: str | None,
 ) -> None:
-    """Add posts from CSV, TSV, JSON or JSON Lines files.
+    """Add posts from CSV, TSV, JSON or JSON Lines files, or CLPsych timelines and sequences.
 
     Columns that you do not name are guessed. COL is a name, a number from 1, or "" for none.
     """
@@ -79,8 +79,8 @@ def import_(
                 failed += not passed_over
                 continue
             imported += 1
-            roles = (f"{role} = {name}" for role, name in report.columns.items())
-            terminal.say(f"Columns: {', '.join(roles)}")
+            if roles := [f"{role} = {name}" for role, name in report.columns.items()]:
+                terminal.say(f"Columns: {', '.join(roles)}")
             click.echo("\n".join(report.lines()))
             for problem in importing.row_problems(project, report) if list_skipped else ():
                 click.echo(f"row {problem.row}: {problem.cause}")

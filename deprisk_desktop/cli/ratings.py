@@ -14,7 +14,7 @@ from deprisk_desktop.domain.wording import counted
 @click.argument("out", metavar="OUT.csv", type=click.Path(path_type=Path, dir_okay=False))
 @terminal.run_option
 @click.option("--with-text", is_flag=True, help="Include the posts' text, unencrypted.")
-@click.option("--source-ids", is_flag=True, help="Give the source's ids, names and exact times.")
+@terminal.source_ids_option
 def export(path: Path, out: Path, run_name: str | None, with_text: bool, source_ids: bool) -> None:
     """Write a run's ratings as CSV, a row a post."""
     from deprisk_desktop.study import exporting, runs

@@ -57,8 +57,8 @@ def print_labels(results: Results) -> None:
         print_table(
             (capitalised(scheme.label_noun), "Posts", "Share"),
             (
-                (label.title, f"{posts:,}", percent(posts, figures.rated))
-                for label, posts in zip(scheme.labels, figures.given, strict=True)
+                (label.title, f"{posts:,}", percent(posts, asked))
+                for label, posts, asked in zip(scheme.labels, figures.given, figures.asked, strict=True)
             ),
         )
 
@@ -79,9 +79,10 @@ def print_study(results: Results) -> None:
             ),
         )
     if measure.ordered and (each := people(results.take(results.rated))):
+        end = "Lowest" if measure.positive else "Highest"
         _print_with_flag(
             results,
-            (f"Highest mean {measure.title.lower()}", "Rated", "Mean", "Peak", f"With {flag}"),
+            (f"{end} mean {measure.title.lower()}", "Rated", "Mean", measure.gravest_title, f"With {flag}"),
             (
                 (
                     each.pseudonym[n],
@@ -90,7 +91,7 @@ def print_study(results: Results) -> None:
                     measure.say_value(each.peak[n]),
                     int(each.flagged[n]),
                 )
-                for n in np.argsort(-each.mean, kind="stable")[:MOST_ROWS]
+                for n in np.argsort(each.mean if measure.positive else -each.mean, kind="stable")[:MOST_ROWS]
             ),
         )
     click.echo(f"\n{DISCLAIMER}")

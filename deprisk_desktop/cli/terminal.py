@@ -20,8 +20,10 @@ if TYPE_CHECKING:
 PASSPHRASE_VARIABLE = "DEPRISK_PASSPHRASE"
 LOG_SECONDS = 5
 
+DAY = click.DateTime(["%Y-%m-%d"])
 project_argument = click.argument("path", metavar="PROJECT", type=click.Path(path_type=Path))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for other programs.")
+source_ids_option = click.option("--source-ids", is_flag=True, help="Give the source's ids, names and exact times.")
 run_option = click.option("--run", "run_name", metavar="RUN", help="The run to use; by default the latest by a model.")
 
 
@@ -36,7 +38,7 @@ def ask_passphrase(prompt: str) -> str:
     return click.prompt(prompt, hide_input=True, err=True)
 
 
-def unlock(path: Path) -> "Project":
+def unlock(path: Path) -> Project:
     from deprisk_desktop.study import projects
 
     if passphrase := os.environ.get(PASSPHRASE_VARIABLE):
@@ -72,7 +74,8 @@ def watched_job() -> Iterator[Job]:
     from rich.console import Console
 
     stage, figures = (bars.TextColumn(f"{{task.fields[{name}]}}", markup=False) for name in ("stage", "figures"))
-    with bars.Progress(stage, bars.BarColumn(24), figures, console=Console(stderr=True), transient=True) as display:
+    how = {"transient": True, "redirect_stdout": sys.stdout.isatty()}  # results that are piped stay in their pipe
+    with bars.Progress(stage, bars.BarColumn(24), figures, console=Console(stderr=True), **how) as display:  # type: ignore[arg-type]
         bar = display.add_task("", total=None, stage="", figures="")
         yield Job(
             lambda p: display.update(
@@ -81,13 +84,23 @@ def watched_job() -> Iterator[Job]:
         )
 
 
+def show(line: str, bold: bool = False) -> None:
+    """A result, also while a progress bar runs."""
+    click.secho(_harmless(line), file=sys.stdout, bold=bold or None)
+
+
+def _harmless(text: str) -> str:
+    """Control characters cannot reach the terminal."""
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2, allow_nan=False))
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1) -> None:
-    """Text to the left and figures to the right. Control characters in a cell cannot reach the terminal."""
-    table = [["".join(c if c.isprintable() else " " for c in str(cell)) for cell in row] for row in (headings, *rows)]
+    """Text to the left and figures to the right."""
+    table = [[_harmless(str(cell)) for cell in row] for row in (headings, *rows)]
     if len(table) == 1:
         return
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]

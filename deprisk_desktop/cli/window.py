@@ -27,11 +27,11 @@ def open_(path: Path | None = None) -> None:
 def demo(no_window: bool) -> None:
     """Label an invented study with the real model, and show it."""
     from deprisk_desktop.cli import summary
-    from deprisk_desktop.study import browsing, labelling
-    from deprisk_desktop.study.demo import NOTICE, open_demo
+    from deprisk_desktop.study import browsing
+    from deprisk_desktop.study.demo import NOTICE, label_demo, open_demo
 
     with terminal.watched_job() as job, open_demo(job) as project:
-        results = browsing.read_results(project, labelling.label(project, job=job).run)
+        results = browsing.read_results(project, label_demo(project, job))
     click.echo(NOTICE)
     summary.print_study(results)
     terminal.say(f"The demo project is {project.path}; it asks for no passphrase.")

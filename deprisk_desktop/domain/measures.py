@@ -17,6 +17,20 @@ class Measure:
     bands: tuple[Band, ...]
     highest: int
     named_ranges: bool = False  # its bands are ranges of a number, with names of their own
+    positive: bool = False  # a higher score is a better one
+
+    @property
+    def gravest_band(self) -> int:
+        return 0 if self.positive else len(self.bands) - 1
+
+    @property
+    def gravest(self) -> np.ufunc:
+        """The graver of two scores, passing over a missing one."""
+        return np.fmin if self.positive else np.fmax
+
+    @property
+    def gravest_title(self) -> str:
+        return "Lowest" if self.positive else "Peak"
 
     @property
     def lowest(self) -> int:
@@ -73,12 +87,12 @@ def _of_question(number: int, question: Question) -> Measure:
         bands = _ranges(values[0], values[-1])
     else:
         bands = tuple(Band(question.say(value), value) for value in values)
-    return Measure(question.title, number, question.kind, bands, values[-1])
+    return Measure(question.title, number, question.kind, bands, values[-1], positive=question.positive)
 
 
 def _ranges(lowest: int, highest: int) -> tuple[Band, ...]:
     parts = np.array_split(np.arange(lowest, highest + 1), min(MOST_RANGES, highest - lowest + 1))
-    return tuple(Band(_range(part[0], part[-1]), int(part[0])) for part in parts)
+    return tuple(Band(_range(int(part[0]), int(part[-1])), int(part[0])) for part in parts)
 
 
 def _range(first: int, last: int) -> str:

@@ -5,9 +5,12 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
+from deprisk_desktop.domain.ratings import Rating
+
 MAX_POST_CHARACTERS = 1_000_000
 # What a site leaves in place of a post that has gone.
 PLACEHOLDERS = {"[removed]", "[deleted]", "[removed by reddit]", "[ removed by reddit ]", "[deleted by user]"}
+TIMELINE_KIND = "clpsych:"  # with its timeline, since a post's id need be unique only within that
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -22,6 +25,19 @@ class IncomingPost:
     position: float | None = None
     community: str | None = None
     labels: dict[str, np.ndarray] = field(default_factory=dict)  # answers, by the name of the run that they join
+    own_rating: Rating | None = None  # the labels that its format defines
+    changes: tuple[float, float] | None = None  # and its switch and escalation: 1, 0 or NaN
+
+
+@dataclass(frozen=True)
+class PostSequence:
+    """The posts round a change, as CLPsych names them."""
+
+    timeline: str
+    name: str
+    change: str
+    posts: tuple[str, ...]
+    summary: str  # the annotators', if they gave one
 
 
 @dataclass(frozen=True, slots=True)

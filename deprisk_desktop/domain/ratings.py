@@ -26,7 +26,7 @@ Span = tuple[int, int]  # offsets in code points
 
 @dataclass(frozen=True)
 class Rating:
-    """Answers in the order of the scheme's questions, or the reason that there are none."""
+    """Answers in the order of the scheme's questions, NaN for any that a coder left out; or why there are none."""
 
     answers: np.ndarray | None = None
     probabilities: np.ndarray | None = None  # in the order of the scheme's labels
@@ -41,7 +41,7 @@ class Rating:
         said = [
             question.title if question.kind == Kind.YES_NO else f"{question.title}: {question.say(answer)}"
             for question, answer in zip(scheme.questions, self.answers, strict=True)
-            if answer or question.kind != Kind.YES_NO
+            if not np.isnan(answer) and (answer or not (question.kind == Kind.YES_NO or question.optional))
         ]
         return ", ".join(said) or ("no to all" if len(scheme.questions) > 1 else "no")
 
@@ -66,6 +66,11 @@ class Run:
     def whole(self) -> bool:
         """Whether it is of every post, and not of a filter or a sample."""
         return "selection" not in self.recipe
+
+    @property
+    def holds_changes(self) -> bool:
+        """Whether its moments of change were annotated or learned, and so are stored. Others' follow from the rule."""
+        return "changes" in self.recipe
 
     @property
     def trials(self) -> int:

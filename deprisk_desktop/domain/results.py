@@ -65,6 +65,7 @@ class Results:
     answers: np.ndarray
     probabilities: np.ndarray
     not_rated: np.ndarray  # of str: the cause, or "" for a rated post
+    changes: np.ndarray  # MIND's switch and escalation; other schemes have no columns here
 
     def __len__(self) -> int:
         return len(self.post)
@@ -83,8 +84,28 @@ class Results:
         return ~np.isnan(self.score)
 
     @cached_property
+    def answered(self) -> np.ndarray:
+        """On any question, whereas `rated` is on the measure."""
+        return ~np.isnan(self.answers).all(axis=1)
+
+    @property
+    def gravity(self) -> np.ndarray:
+        """For putting the gravest first. A flag breaks a tie."""
+        return (-self.score if self.measure.positive else self.score) + self.flagged / 2
+
+    @cached_property
     def flagged(self) -> np.ndarray:
         return self.scheme.flagged(self.answers)
+
+    def timeline_order(self) -> np.ndarray:
+        """The rows that have an author: by person, date, the file's position column and import.
+
+        Undated posts come last, unless all of that person's have a position, which then decides.
+        """
+        undated, unplaced = (np.bincount(self.person, np.isnan(each)) > 0 for each in (self.time, self.position))
+        time = np.where((undated & ~unplaced)[self.person], 0, self.time)
+        order = np.lexsort((self.post, self.position, time, self.person))
+        return order[self.person[order] > 0]
 
     def take(self, rows: np.ndarray | slice) -> Self:
         columns = {field.name: getattr(self, field.name) for field in fields(self)}

@@ -1,5 +1,6 @@
 """A scheme as people write it, in a TOML file or the window's form: most fields optional, and all of them checked."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
@@ -25,7 +26,7 @@ _TYPES = {str: "text in quotes", int: "a whole number", bool: "true or false", l
 _NAMED = {"name": str, "title": str}
 _QUESTION = _NAMED | {
     "definition": str, "kind": str, "options": list, "minimum": int, "maximum": int,
-    "weight": int, "flag": bool, "aliases": list,
+    "weight": int, "flag": bool, "aliases": list, "optional": bool, "positive": bool,
 }  # fmt: skip
 
 
@@ -41,7 +42,7 @@ def scheme_from_form(form: dict[str, Any]) -> Scheme:
     questions = (_question(fields, f"Question {n}") for n, fields in enumerate(form["questions"], 1))
     scheme = Scheme(name, title, tuple(questions))
     columns = [*RESERVED, *scheme.names, *(f"p_{label.name}" for label in scheme.labels)]
-    _require_distinct(columns, "Two columns of an export would be called")
+    _require_distinct(map(slug, columns), "Two columns of an export would be called")
     _require_distinct((slug(question.title) for question in scheme.questions), "Two questions are called")
     return replace(scheme, bands=_bands(form.get("bands", []), scheme))
 
@@ -70,6 +71,7 @@ def _question(fields: Any, place: str) -> Question:
     question = Question(
         name, title, _definition(fields, place), fields.get("weight", 0), fields.get("flag", False),
         tuple(map(str, fields.get("aliases", ()))), kind, options, fields.get("minimum", 0), fields.get("maximum", 0),
+        fields.get("optional", False), fields.get("positive", False),
     )  # fmt: skip
     chooses, counts = kind in (Kind.ONE_OF, Kind.ORDINAL), kind == Kind.NUMERIC
     for broken, rule in (
@@ -83,17 +85,19 @@ def _question(fields: Any, place: str) -> Question:
         (abs(question.weight) > LARGEST_WEIGHT, f"needs a weight between -{LARGEST_WEIGHT} and {LARGEST_WEIGHT}"),
         (question.weight and kind == Kind.ONE_OF, "has options in no order, so it can have no weight"),
         (question.flag and kind != Kind.YES_NO, "can be a flag only if it is answered yes or no"),
+        (question.optional and kind != Kind.ONE_OF, "can be optional only if its kind is one_of"),
     ):
         if broken:
             raise SchemeError(f"{place} {rule}.")
     _require_distinct((option.name.casefold() for option in options), f"{place} has two options called")
+    _require_distinct((str(option.code) for option in options if option.code), f"{place} has two options with the code")
     return question
 
 
 def _option(fields: Any, place: str) -> Option:
     fields = {"name": str(fields)} if type(fields) in (str, int) else fields
-    _check_fields(fields, place, {"name": str, "definition": str})
-    return Option(_line(fields.get("name", ""), place), _definition(fields, place))
+    _check_fields(fields, place, {"name": str, "definition": str, "code": int})
+    return Option(_line(fields.get("name", ""), place), _definition(fields, place), fields.get("code", 0))
 
 
 def _bands(listed: list[Any], scheme: Scheme) -> tuple[Band, ...]:
@@ -130,7 +134,7 @@ def _names(fields: dict[str, Any], place: str) -> tuple[str, str]:
     title = _line(fields.get("title") or fields.get("name", "").replace("_", " ").strip().capitalize(), place)
     if not (name := slug(_line(fields.get("name") or title, place))):
         raise SchemeError(f"{place} needs a name with a letter or digit in it.")
-    return name, title
+    return fields["name"] if re.fullmatch(r"[A-Za-z][\w-]*", fields.get("name", ""), re.ASCII) else name, title
 
 
 def _line(text: str, place: str) -> str:

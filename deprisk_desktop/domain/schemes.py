@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from deprisk_desktop.domain import mind
+
 _YES_NO = {"yes": 1, "y": 1, "true": 1, "1": 1, "no": 0, "n": 0, "false": 0, "0": 0}
 
 
@@ -24,6 +26,7 @@ class Kind(StrEnum):
 class Option:
     name: str
     definition: str = ""
+    code: int = 0  # exported in place of its name
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,8 @@ class Question:
     options: tuple[Option, ...] = ()
     minimum: int = 0
     maximum: int = 0
+    optional: bool = False  # its first option means that none of the others applies
+    positive: bool = False  # a higher answer is a better one
 
     @property
     def values(self) -> range:
@@ -58,12 +63,13 @@ class Question:
     def value_of(self, answer: str) -> int:
         """Raises KeyError for anything that is not an answer to this question."""
         spelled = _YES_NO if self.kind == Kind.YES_NO else {self.say(value).casefold(): value for value in self.values}
+        spelled = {str(option.code): value for value, option in enumerate(self.options) if option.code} | spelled
         answer = " ".join(answer.casefold().split())
         return spelled[answer if answer in spelled else answer.removesuffix(".0")]
 
     def calls_for_evidence(self, answer: float) -> bool:
         """Words can show a yes or an option, but not an absence or a number."""
-        return self.kind == Kind.ONE_OF or (self.kind != Kind.NUMERIC and answer > 0)
+        return (self.kind == Kind.ONE_OF and not self.optional) or (self.kind != Kind.NUMERIC and answer > 0)
 
     def decide(self, outputs: np.ndarray) -> np.ndarray:
         """For all but yes/no: the nearest number, the likeliest option or, where options are in order, the median."""
@@ -97,7 +103,7 @@ class Scheme:
     bands: tuple[Band, ...] = ()
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "Scheme":
+    def from_dict(cls, data: dict[str, Any]) -> Scheme:
         """For what `to_dict` gave. `scheme_form` reads what people write."""
 
         def question(fields: dict[str, Any]) -> Question:
@@ -111,9 +117,9 @@ class Scheme:
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
-    def without_definitions(self) -> "Scheme":
+    def without_definitions(self) -> Scheme:
         questions = (
-            replace(question, definition="", options=tuple(Option(option.name) for option in question.options))
+            replace(question, definition="", options=tuple(replace(o, definition="") for o in question.options))
             for question in self.questions
         )
         return replace(self, questions=tuple(questions))
@@ -131,16 +137,19 @@ class Scheme:
                 labels.append(Label(number, 1, question.name, question.title))
             slugs = [slug(option.name) for option in question.options]
             distinct = len(set(slugs) - {""}) == len(slugs)  # unlike "<6" and ">6"
-            for value, option in enumerate(question.options):
+            for value, option in list(enumerate(question.options))[question.optional :]:
                 name = f"{question.name}_{slugs[value] if distinct else f'option_{value + 1}'}"
-                labels.append(Label(number, value, name, f"{question.title}: {option.name}"))
+                title = f"{question.title}: {option.name}"
+                if self.is_mind:
+                    title = f"{option.name.capitalize()} ({question.name.partition('_')[2]} {option.code})"
+                labels.append(Label(number, value, name, title))
         return tuple(labels)
 
     @cached_property
     def places(self) -> tuple[slice, ...]:
         """Each question's part of a model's outputs: the chance of yes, a chance for each option, or the number."""
         ends = list(accumulate(len(question.options) or 1 for question in self.questions))
-        return tuple(map(slice, [0, *ends], ends))
+        return tuple(map(slice, [0, *ends[:-1]], ends, strict=True))
 
     @cached_property
     def _label_outputs(self) -> list[int]:
@@ -150,15 +159,19 @@ class Scheme:
     def weighted(self) -> bool:
         return any(question.weight for question in self.questions)
 
+    @cached_property
+    def is_mind(self) -> bool:
+        return mind.is_mind(self)
+
     @property
     def label_noun(self) -> str:
-        return "emotion" if self.name == "emotions" else "label"
+        return "subelement" if self.is_mind else "emotion" if self.name == "emotions" else "label"
 
     @property
     def flag_title(self) -> str:
         return " or ".join(question.title for question in self.questions if question.flag)
 
-    def asks_the_same_as(self, other: "Scheme") -> bool:
+    def asks_the_same_as(self, other: Scheme) -> bool:
         """Whether their answers can be compared, even if the wording of a definition has changed."""
         first, second = ([q.meaning for q in scheme.without_definitions().questions] for scheme in (self, other))
         return first == second
@@ -175,6 +188,10 @@ class Scheme:
         """Whether each label is among the answers, along the last axis."""
         return answers[..., [label.question for label in self.labels]] == [label.value for label in self.labels]
 
+    def asked(self, answers: np.ndarray) -> np.ndarray:
+        """Whether each label's question has an answer. Coders may leave some out."""
+        return ~np.isnan(answers[..., [label.question for label in self.labels]])
+
     def settle(self, outputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A model's answers and probabilities, from its outputs along the last axis."""
         outputs = outputs.round(4)  # as exported, so that an answer always agrees with its figure
@@ -182,15 +199,19 @@ class Scheme:
         for number, (question, place) in enumerate(zip(self.questions, self.places, strict=True)):
             if question.kind != Kind.YES_NO:
                 answers[..., number] = question.decide(outputs[..., place])
+        if self.is_mind:
+            mind.reconcile(answers)
         return answers, outputs[..., self._label_outputs].astype(np.float32)
 
     def answers_from(self, said: Mapping[str, str]) -> np.ndarray:
-        """From answers by question. A yes/no question that is left out is a no; raises KeyError for any other fault."""
+        """From answers by question. What is left out is a no or a none; raises KeyError for any other fault."""
         numbers = {_fold(name): n for n, q in enumerate(self.questions) for name in (q.title, q.name, *q.aliases)}
-        values = {n: 0 for n, question in enumerate(self.questions) if question.kind == Kind.YES_NO}
+        values = {
+            n: 0 for n, question in enumerate(self.questions) if question.kind == Kind.YES_NO or question.optional
+        }
         for name, answer in said.items():
-            number = numbers[_fold(name)]
-            values[number] = self.questions[number].value_of(answer)
+            question = self.questions[number := numbers[_fold(name)]]
+            values[number] = 0 if question.optional and answer in ("", "NA") else question.value_of(answer)
         return np.array([values[number] for number in range(len(self.questions))], np.float32)
 
 

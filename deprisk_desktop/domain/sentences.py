@@ -21,7 +21,7 @@ _GREENTEXT = re.compile(r"(?:>|&gt;) ?(?:be me|mfw|tfw)\b", re.IGNORECASE)  # th
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _ODD_SPACE = re.compile(r"[^\S ]")
 _TOKEN = re.compile(r"\S{1,200}")
-_NOT_WORDS = re.compile(
+NOT_WORDS = re.compile(
     r"(?:https?://|\bwww\.)\S+|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]*\w|(?<!\w)(?:@|/?[ur]/)\w+"
     r"|</?(?:p|br|b|i|a|em|div|span)\b[^<>]*>",
     re.IGNORECASE,
@@ -58,12 +58,12 @@ def plain_words(text: str) -> str:
     text = unicodedata.normalize("NFKC", _ENTITY.sub(lambda match: html.unescape(match[0]), text)).translate(
         _PLAIN_MARKS
     )
-    return " ".join(_NOT_WORDS.sub(" ", text).split())
+    return " ".join(NOT_WORDS.sub(" ", text).split())
 
 
 def _pieces(line: str) -> Iterator[tuple[int, int]]:
     # Blanking links keeps their dots from ending a sentence, and keeps every offset.
-    line = _NOT_WORDS.sub(lambda match: " " * len(match[0]), line)
+    line = NOT_WORDS.sub(lambda match: " " * len(match[0]), line)
     line = _ODD_SPACE.sub(" ", line)  # sentencex panics on a multi-byte space before a full stop
     for sentence in sentencex.get_sentence_boundaries("en", line):
         tokens = [match.span() for match in _TOKEN.finditer(line, sentence["start_index"], sentence["end_index"])]

@@ -1,7 +1,7 @@
 """The bar that runs one long job at a time, and between jobs says what is left to label."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QProgressBar
@@ -12,7 +12,6 @@ from deprisk_desktop.domain.wording import counted
 from deprisk_desktop.gui.lanes import Lane
 from deprisk_desktop.gui.widgets.basics import STRETCH, button, having, label, message, row, show_error
 
-T = TypeVar("T")
 STEPS = 1000
 
 
@@ -51,7 +50,7 @@ class JobBar(QFrame):
             message(self, "DepRisk", advice).open()
         return not self.busy
 
-    def start(
+    def start[T](
         self,
         title: str,
         work: Callable[[Job], T],

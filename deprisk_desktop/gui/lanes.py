@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
-
-T = TypeVar("T")
 
 
 class Lane(QObject):
@@ -26,7 +24,7 @@ class Lane(QObject):
     def idle(self) -> bool:
         return not self._latest
 
-    def request(
+    def request[T](
         self,
         key: Hashable,
         work: Callable[[], T],

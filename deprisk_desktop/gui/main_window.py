@@ -70,7 +70,7 @@ class MainWindow(QMainWindow):
         )
 
     def try_demo(self) -> None:
-        self.opening.request(self, open_demo, lambda project: self.show_project(project).runs.go_on())
+        self.opening.request(self, open_demo, lambda project: self.show_project(project).runs.label_demo())
 
     def show_models(self) -> ModelsView:
         if self.workspace:
@@ -168,6 +168,11 @@ class MainWindow(QMainWindow):
         add_for_project(study, "&Teach the small model…", "Ctrl+T", lambda _, tasks: tasks.runs.teach())
         add_for_project(study, "&Pause or cancel the job", "Ctrl+.", lambda workspace, _: workspace.jobs.stop())
         add_for_project(study, "&Score against gold labels…", "", lambda _, tasks: tasks.evaluate())
+        add_for_project(study, "Si&gnatures of change…", "", lambda _, tasks: tasks.mind.signatures())
+        shared_task = study.addMenu("&CLPsych")
+        add_for_project(shared_task, "&Cross-validate by timeline…", "", lambda _, tasks: tasks.mind.cross_validate())
+        add_for_project(shared_task, "&Export a submission…", "", lambda _, tasks: tasks.mind.export_submission())
+        add_for_project(shared_task, "&Score a submission…", "", lambda _, tasks: tasks.mind.score_submission())
         study.addSeparator()
         add_for_project(study, "&Remember the key", "", lambda _, tasks: tasks.remember_key())
         add_for_project(study, "&Forget the key", "", lambda _, tasks: tasks.forget_key())

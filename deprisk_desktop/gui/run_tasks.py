@@ -15,7 +15,7 @@ from deprisk_desktop.gui.dialogs.teaching import TeachDialog
 from deprisk_desktop.gui.widgets.basics import show_error
 from deprisk_desktop.gui.widgets.post_panel import PostPanel
 from deprisk_desktop.gui.workspace import PAGES, Workspace
-from deprisk_desktop.study import choosing, encoding, evidence, labelling, library, planning, shelf
+from deprisk_desktop.study import choosing, demo, encoding, evidence, labelling, library, planning, shelf
 from deprisk_desktop.study.planning import Plan, UnfitModelError
 
 LONG_JOB_SECONDS = 60
@@ -29,7 +29,7 @@ class RunTasks(QObject):
         workspace.new_run_chosen.connect(self.new_run)
         workspace.models.label_chosen.connect(self.new_run)
         workspace.teach_chosen.connect(self.teach)
-        for panel in (workspace.posts.panel, workspace.people.panel):
+        for panel in (workspace.posts.panel, workspace.people.page.panel):
             panel.evidence_wanted.connect(functools.partial(self._find_evidence, panel))
 
     def go_on(self) -> None:
@@ -39,6 +39,12 @@ class RunTasks(QObject):
             self._plan(lambda job: planning.plan_for(self._project, run, job), run.recipe["rater"] == encoding.RATER)
         else:
             self.start(Order())
+
+    def label_demo(self) -> None:
+        def start() -> None:
+            self._jobs.start("Loading the model", functools.partial(demo.label_demo, self._project), stop_text="Pause")
+
+        with_starter(self._workspace, self._workspace.reading, start)
 
     def label_new_posts(self) -> None:
         """A filter or a sample may not take them in."""

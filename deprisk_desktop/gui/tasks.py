@@ -13,6 +13,7 @@ from deprisk_desktop.domain.wording import counted
 from deprisk_desktop.gui.dialogs.evaluating import EvaluateDialog
 from deprisk_desktop.gui.dialogs.exporting import ExportDialog
 from deprisk_desktop.gui.dialogs.importing import ImportDialog, ImportReportDialog
+from deprisk_desktop.gui.mind_tasks import MindTasks
 from deprisk_desktop.gui.run_tasks import RunTasks
 from deprisk_desktop.gui.widgets.basics import message, show_error
 from deprisk_desktop.gui.workspace import Workspace
@@ -25,6 +26,7 @@ class Tasks(QObject):
         super().__init__(workspace)
         self._workspace, self._project, self._jobs = workspace, workspace.project, workspace.jobs
         self.runs = RunTasks(workspace)
+        self.mind = MindTasks(workspace, self.runs)
 
     def choose_files(self) -> None:
         pattern = " ".join(f"*{suffix}" for suffix in importing.SUFFIXES)
@@ -35,7 +37,9 @@ class Tasks(QObject):
 
     def import_files(self, paths: Sequence[Path]) -> None:
         if paths and self._jobs.free():
-            self._workspace.reading.request(self, lambda: importing.files_in(paths), self._preview, self._fail)
+            self._workspace.reading.request(
+                self, lambda: importing.grouped(importing.files_in(paths)), self._preview, self._fail
+            )
 
     def export(self) -> None:
         snapshot, selection = self._workspace.snapshot, self._workspace.filters.selection()
@@ -70,34 +74,37 @@ class Tasks(QObject):
     def _with_keyring(self, work: Callable[[], object], done: str) -> None:
         self._workspace.reading.request(work, work, lambda _: self._tell(done), self._fail)
 
-    def _preview(self, files: list[Path], label_after: bool = False) -> None:
-        """Each file in turn; cancelling one passes over it."""
+    def _preview(self, files: list[list[Path]], label_after: bool = False) -> None:
+        """Each file or group of like files in turn; cancelling one passes over it."""
         if not files:
             if label_after:
                 self.runs.label_new_posts()
             return
-        path, *rest = files
+        paths, *rest = files
 
         def start(options: ImportOptions, label_now: bool) -> None:
-            def work(job: Job) -> tuple[ImportReport, list[RowProblem]]:
-                report = importing.import_file(self._project, path, options, job)
-                return report, importing.row_problems(self._project, report)
+            def work(job: Job) -> list[tuple[ImportReport, list[RowProblem]]]:
+                with self._project.transaction():
+                    reports = [importing.import_file(self._project, path, options, job) for path in paths]
+                return [(report, importing.row_problems(self._project, report)) for report in reports]
 
             self._jobs.start(
-                f"Importing {path.name}",
+                f"Importing {paths[0].name}",
                 work,
-                lambda done: self._imported(*done, rest, label_now),
+                lambda done: self._imported(done, rest, label_now),
                 after_error=lambda: self._preview(rest, label_after),
             )
 
-        dialog = ImportDialog(self._workspace, self._project, path)
+        dialog = ImportDialog(self._workspace, self._project, paths)
         dialog.confirmed.connect(start)
         dialog.rejected.connect(lambda: self._preview(rest, label_after))
         dialog.open()
 
-    def _imported(self, report: ImportReport, problems: list[RowProblem], rest: list[Path], label_after: bool) -> None:
-        if problems:
-            dialog = ImportReportDialog(self._workspace, report, problems)
+    def _imported(
+        self, done: list[tuple[ImportReport, list[RowProblem]]], rest: list[list[Path]], label_after: bool
+    ) -> None:
+        if any(problems for _, problems in done):
+            dialog = ImportReportDialog(self._workspace, done)
             dialog.finished.connect(lambda: self._preview(rest, label_after))
             dialog.open()
         else:

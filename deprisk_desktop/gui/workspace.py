@@ -25,7 +25,7 @@ from deprisk_desktop.gui.widgets.basics import (
     show_error,
 )
 from deprisk_desktop.gui.widgets.empty_state import OrEmpty
-from deprisk_desktop.study import projects
+from deprisk_desktop.study import choosing, projects
 from deprisk_desktop.study.projects import Project
 from deprisk_desktop.study.watching import Snapshot, Watcher
 
@@ -69,7 +69,7 @@ class Workspace(QWidget):
         self.filters.changed.connect(self.refresh)
         self.jobs.changed.connect(self.refresh)
         self.overview.posts_chosen.connect(self._list_posts)
-        self.posts.panel.person_chosen.connect(self._show_person)
+        self.posts.panel.person_chosen.connect(self.show_person)
         self._watch = QTimer(self, interval=WATCH_MILLISECONDS)
         self._watch.timeout.connect(self._look_for_changes)
         self._watch.start()
@@ -77,7 +77,8 @@ class Workspace(QWidget):
 
     def refresh(self) -> None:
         run, selection, measure = self._chosen_run, self.filters.selection(), self.filters.measure.currentData()
-        self.reading.request(self, lambda: self._watcher.snapshot(run, selection, measure), self._show)
+        paired = self._stack.currentWidget() is self.people
+        self.reading.request(self, lambda: self._watcher.snapshot(run, selection, measure, paired), self._show)
 
     def follow_run(self, run: Run | None) -> None:
         """None follows the latest. Any thread may call it."""
@@ -140,6 +141,8 @@ class Workspace(QWidget):
         elif not len(snapshot.results):
             self.body.show_empty("No post passes these filters", "Widen the dates, or clear the filters above.")
         else:
+            self.people.companion = snapshot.companion
+            self.people.scope = choosing.scope_of(self.filters.selection(), snapshot.results.names)
             self._views[self._stack.currentIndex()].show_results(snapshot.results)
             self.body.show_content()
         self.new_run_button.setEnabled(snapshot.posts > 0)
@@ -163,7 +166,8 @@ class Workspace(QWidget):
         self.pages.setCurrentRow(PAGES.index("Posts"))
         self.posts.table.setFocus()
 
-    def _show_person(self, person: int) -> None:
-        self.people.wanted = person
+    def show_person(self, person: int, post: int | None = None) -> None:
+        self.people.wanted, self.people.page.post = person, post
         self.pages.setCurrentRow(PAGES.index("People"))
+        self.refresh()
         self.people.table.setFocus()

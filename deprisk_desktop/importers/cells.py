@@ -38,7 +38,7 @@ def as_name(value: Any) -> str | None:
 def as_number(value: Any) -> float | None:
     try:
         return number if value is not None and math.isfinite(number := float(value)) else None
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return None
 
 
@@ -52,7 +52,7 @@ def as_list(value: Any) -> list[Any] | None:
         try:
             with warnings.catch_warnings(action="ignore"):  # they would print a part of the text
                 return [ast.literal_eval(string) for string in re.findall(_STRING, value)]
-        except (ValueError, SyntaxError):
+        except ValueError, SyntaxError:
             return None
 
 

@@ -53,7 +53,7 @@ def parse_time(text: str, order: DateOrder | None) -> int | None:
         moment = _parse(text, order)
         moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
         return int(moment.timestamp()) if EARLIEST <= moment < LATEST else None
-    except (ValueError, ArithmeticError, OSError):
+    except ValueError, ArithmeticError, OSError:
         return None
 
 

@@ -54,7 +54,7 @@ class JsonTable:
                     items = ijson.items(self._only_list(ijson.parse(data, multiple_values=True)), self._prefix)
                 for row, item in enumerate(items, 1):
                     yield row, item
-        except (ijson.JSONError, UnicodeError):
+        except ijson.JSONError, UnicodeError:
             raise self._source.unreadable(
                 f"its JSON is broken or cut short at item {row + 1}",
                 "Look there for a stray comma, a comment, NaN or a missing bracket, or export the file again",
@@ -116,7 +116,7 @@ def _is_json_lines(head: str) -> bool:
 def _parsed(line: str) -> Any:
     try:
         return json.loads(line, strict=False)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 

@@ -42,7 +42,7 @@ class Source:
     bytes_read: int = 0
 
     @classmethod
-    def at(cls, path: Path, encoding: str | None = None) -> "Source":
+    def at(cls, path: Path, encoding: str | None = None) -> Source:
         if not path.is_file():
             raise UnreadableFileError(f"There is no file at {path}. Check the name and the folder.")
         if encoding is None:

@@ -1,6 +1,6 @@
 """A GGUF language model on llama.cpp's low-level interface. For one thread; the engine uses every core."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -77,18 +77,25 @@ class LanguageModel:
     ) -> str | None:
         """What the model writes after the prefix and these tokens, or None if it has not ended in `most` tokens."""
         self.plain_logits(tokens) if plain else self.branch_logits([], [tokens])
+        pieces = list(self._continued(len(tokens), most, self._sampling(grammar, temperature, seed)))
+        return b"".join(pieces).decode(errors="replace") if len(pieces) < most else None
+
+    def write(self, tokens: Tokens, most: int) -> Iterator[bytes]:
+        """Free text after the prefix and these tokens, a token at a time, each the likeliest."""
+        self.plain_logits(tokens)
+        yield from self._continued(len(tokens), most, [llama_cpp.llama_sampler_init_greedy()])
+
+    def _continued(self, read: int, most: int, sampling: Iterable[Any]) -> Iterator[bytes]:
         sampler = llama_cpp.llama_sampler_chain_init(llama_cpp.llama_sampler_chain_default_params())
-        for step in self._sampling(grammar, temperature, seed):
+        for step in sampling:
             llama_cpp.llama_sampler_chain_add(sampler, step)
         try:
-            written, start = b"", len(self._prefix) + len(tokens)
-            for position in range(start, start + most):
+            for position in range(start := len(self._prefix) + read, start + most):
                 token = llama_cpp.llama_sampler_sample(sampler, self._context, -1)
                 if llama_cpp.llama_vocab_is_eog(self._chat.vocabulary, token):
-                    return written.decode(errors="replace")
-                written += self._chat.bytes_of(token)
+                    return
+                yield self._chat.bytes_of(token)
                 self._decode([(token, position, [1], True)])
-            return None
         finally:
             llama_cpp.llama_sampler_free(sampler)
 

@@ -12,24 +12,22 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.domain.jobs import Job
 
-T = TypeVar("T")
-Tag = TypeVar("Tag")
 BATCHES_IN_FLIGHT = 3  # the child always has work while the parent stores results
 ATTEMPTS = 3
 # llama.cpp's threads wait for each other by spinning. Beside any other busy program, long spins cost most of the time.
 THREAD_SETTINGS = {"OPENBLAS_NUM_THREADS": "1", "GOMP_SPINCOUNT": "3000"}
 
 
-def map_in_child(
+def map_in_child[Tag](
     make: Callable[[], Callable[[Any], Any]], batches: Iterable[tuple[Tag, list[Any]]], job: Job, threads: int = 0
-) -> Generator[tuple[Tag, list[Any]], None, None]:
+) -> Generator[tuple[Tag, list[Any]]]:
     """Apply the function that `make` builds in the child to each item, by default on all cores. Tags stay here.
 
     Results come in order. A child that dies is replaced, and its batches are sent again.
@@ -55,12 +53,26 @@ def map_in_child(
             )
 
 
-def call_in_child(function: Callable[[], T], job: Job) -> T:
+def call_in_child[T](function: Callable[[], T], job: Job) -> T:
     ((_, (result,)),) = map_in_child(functools.partial(_constant, function), [(None, [None])], job)
     return result
 
 
-def _constant(function: Callable[[], T]) -> Callable[[object], T]:
+@contextlib.contextmanager
+def conversation(make: Callable[[], Callable[[Any], Any]], job: Job) -> Iterator[Callable[[Any], Any]]:
+    """For calls that each depend on the last, and so on one child, which cannot be replaced."""
+    with contextlib.closing(_Child(make, threads=1)) as child:
+
+        def ask(item: object) -> Any:
+            child.send([item])
+            if (results := child.receive(job)) is None:
+                raise DepRiskError("The model's process stopped. Close other programs to free memory, and try again.")
+            return results[0]
+
+        yield ask
+
+
+def _constant[T](function: Callable[[], T]) -> Callable[[object], T]:
     return lambda _: function()
 
 

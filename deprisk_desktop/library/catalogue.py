@@ -4,7 +4,7 @@ import functools
 import hashlib
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -44,10 +44,12 @@ class Entry:
 class EncoderEntry(Entry):
     layers: int
     heads: int
+    mind_layers: int
+    prefix: str = ""  # of its own files. The one checkpoint is adapted twice: for the emotions, and for MIND
 
     @property
     def adapter(self) -> Path:
-        return shipped("models", self.name, "adapter.safetensors")
+        return shipped("models", self.name, f"{self.prefix}adapter.safetensors")
 
     def head_for(self, scheme: str) -> Path:
         return shipped("models", self.name, f"{scheme}.safetensors")
@@ -55,7 +57,7 @@ class EncoderEntry(Entry):
     @property
     def head(self) -> Path:
         """The one that reads sentences, and so makes the vectors that all others read."""
-        return self.head_for("emotions")
+        return self.head_for(f"{self.prefix}sentences" if self.prefix else "emotions")
 
     @functools.cached_property
     def identity(self) -> str:
@@ -79,6 +81,11 @@ class LanguageEntry(Entry):
 @functools.cache
 def starter() -> EncoderEntry:
     return EncoderEntry(name="starter", **_pinned(_read()["starter"]))
+
+
+@functools.cache
+def mind_encoder() -> EncoderEntry:
+    return replace(starter(), layers=starter().mind_layers, prefix="mind-")
 
 
 @functools.cache

@@ -55,7 +55,7 @@ def checkpoint_folder(entry: EncoderEntry) -> Path:
 
 def remove(entry: EncoderEntry) -> bool:
     """Returns whether there was anything."""
-    files = [*models_folder().glob(f"{entry.name}-{entry.layers}L-*"), *checkpoint_folder(entry).glob("*")]
+    files = [*models_folder().glob(f"{entry.name}-*L-*"), *checkpoint_folder(entry).glob("*")]
     for file in files:
         file.unlink()
     return bool(files)

@@ -5,14 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from deprisk_desktop.domain import ratings
 from deprisk_desktop.domain.ratings import Rating, Span
 from deprisk_desktop.domain.schemes import Question, Scheme
 from deprisk_desktop.domain.sentences import Sentence, count_words, split_sentences
 from deprisk_desktop.raters.head import Head, Scores, post_features
-from deprisk_desktop.raters.language import is_english
+from deprisk_desktop.raters.language import beyond_the_encoder
 from deprisk_desktop.raters.post_head import PostHead
-from deprisk_desktop.raters.reading import MOST_EVIDENCE, nothing_to_read, supporting
+from deprisk_desktop.raters.reading import MOST_EVIDENCE, supporting
 
 # Part of a run's recipe. Raise it with any change to splitting, language rules or pooling that alters a rating.
 READING_VERSION = 1
@@ -38,12 +37,9 @@ class EncoderRater:
     def __call__(self, text: str) -> tuple[Rating, np.ndarray | None]:
         """The rating, and the post's vector if it was read."""
         sentences = split_sentences(text)
-        if cause := nothing_to_read(text, sentences):
+        if cause := beyond_the_encoder(text, sentences):
             return Rating(not_rated=cause), None
-        words = [sentence.words for sentence in sentences]
-        if not is_english(" ".join(words)):
-            return Rating(not_rated=ratings.NOT_ENGLISH), None
-        vectors = self._encoder.encode(words)
+        vectors = self._encoder.encode([sentence.words for sentence in sentences])
         scores = self._head.score(vectors, count_words(sentences))
         vector = scores.features.astype(np.float16)  # as stored, so that a head reads what it was taught from
         answers, probabilities = self._scheme.settle(self._outputs(scores.probabilities, vector)[self._order])

@@ -30,7 +30,6 @@ NO_DOUBT_LOGIT = 2.0
 # A yes needs a sentence that leans that way. In `few_words` it must state it; in a long post a hint will do.
 LEEWAY = 3.0
 MOSTLY_ABOUT_SELF = 0.5
-SUMMARY_FEATURES = 33  # those of `post_features` that come before the mean vector
 _BY_QUESTION = ("questions", "strict", "few_words")
 
 
@@ -53,7 +52,7 @@ class Head:
     post_weights: np.ndarray  # `post_features` to stated, impression, own and about self
 
     @classmethod
-    def load(cls, path: Path) -> "Head":
+    def load(cls, path: Path) -> Head:
         with safe_open(path, "numpy") as file:
             about = json.loads(file.metadata()["about"])
             weights = file.get_tensor("sentence"), file.get_tensor("post")

@@ -9,7 +9,10 @@ import re
 import unicodedata
 from typing import Any
 
+from deprisk_desktop.domain.ratings import NOT_ENGLISH
+from deprisk_desktop.domain.sentences import Sentence
 from deprisk_desktop.locations import shipped
+from deprisk_desktop.raters.reading import nothing_to_read
 
 ENGLISH_SHARE = 0.6
 MARGIN = 12.0  # in log-likelihood
@@ -22,6 +25,13 @@ _FOREIGN_WORDS = frozenset(
 _NO_RIVALS = {"zxx", "pcm"}  # "not language", and Nigerian Pidgin, which much informal English resembles
 _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*")
 _STRETCHED = re.compile(r"(.)\1{2,}")
+
+
+def beyond_the_encoder(text: str, sentences: list[Sentence]) -> str | None:
+    """The cause, if so."""
+    return nothing_to_read(text, sentences) or (
+        None if is_english(" ".join(s.words for s in sentences)) else NOT_ENGLISH
+    )
 
 
 def is_english(text: str) -> bool:

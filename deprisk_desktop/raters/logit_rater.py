@@ -5,12 +5,13 @@ among its answers. Answers that begin alike, such as "very low" and "very high",
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from deprisk_desktop.domain import mind
 from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.domain.ratings import Rating, Span
 from deprisk_desktop.domain.schemes import Kind, Question
@@ -18,7 +19,7 @@ from deprisk_desktop.domain.sentences import split_sentences
 from deprisk_desktop.raters.language_rater import LanguageRater
 from deprisk_desktop.raters.probes import Calibration
 from deprisk_desktop.raters.prompts import Prompt, member
-from deprisk_desktop.raters.reading import supporting
+from deprisk_desktop.raters.reading import evidence_for
 from deprisk_desktop.raters.scaling import outputs_from, softmax
 
 MOST_BRANCHES = 64  # at once; llama.cpp limits a context's sequences
@@ -37,17 +38,18 @@ class LogitRater(LanguageRater):
         self._calibration = calibration or Calibration.none(prompt.scheme)
 
     def scores(self, text: str) -> np.ndarray:
-        return self._scores(self._tokens_of(text))
+        return self._scores(self._tokens_of(text), self._forks)
 
     def evidence(self, text: str, answers: np.ndarray) -> dict[str, list[Span]]:
-        """Found by reading each sentence alone."""
-        sentences = split_sentences(text)
-        alone = np.array([self._outputs(sentence.words) for sentence in sentences])
-        return {
-            question.name: supporting(question, int(answer), sentences, alone[:, place])
-            for question, place, answer in zip(self._scheme.questions, self._scheme.places, answers, strict=True)
-            if question.calls_for_evidence(answer)
-        }
+        """Found by reading each sentence alone, for only those questions that need it."""
+        sentences, scheme = split_sentences(text), self._scheme
+        needed = list(map(Question.calls_for_evidence, scheme.questions, answers, strict=True))
+        alone = np.zeros((len(sentences), scheme.places[-1].stop))
+        if any(needed) and len(sentences) > 1:
+            needed[mind.WELLBEING] |= scheme.is_mind
+            forks = [fork for fork in self._forks if needed[fork.question]]
+            alone = np.array([self._outputs(sentence.words, forks) for sentence in sentences])
+        return evidence_for(scheme, answers, sentences, alone)
 
     def _prepare(self) -> tuple[int, int]:
         self._forks: list[_Fork] = []
@@ -63,29 +65,32 @@ class LogitRater(LanguageRater):
         return len(self._lead) + sum(own_tokens), len(own_tokens)
 
     def _rate(self, text: str) -> Rating | None:
-        outputs = self._outputs(text)
-        return Rating(*self._scheme.settle(outputs)) if np.isfinite(outputs).all() else None
+        if not np.isfinite(outputs := self._outputs(text, self._forks)).all():
+            return None
+        answers, probabilities = self._scheme.settle(outputs)
+        # Summaries quote the evidence of self-states, so that is not left until someone asks.
+        return Rating(answers, probabilities, self.evidence(text, answers) if self._scheme.is_mind else {})
 
-    def _outputs(self, text: str) -> np.ndarray:
+    def _outputs(self, text: str, forks: Sequence[_Fork]) -> np.ndarray:
         parts = list(self._parts(text))
-        scores = self._calibration.applied(np.array([self._scores(part) for part in parts]))
+        scores = self._calibration.applied(np.array([self._scores(part, forks) for part in parts]))
         return self._pooled(outputs_from(self._scheme, scores), list(map(len, parts)))
 
-    def _logits(self, post: list[int]) -> list[np.ndarray]:
+    def _logits(self, post: list[int], forks: Sequence[_Fork]) -> list[np.ndarray]:
         """After each fork."""
-        branches = [fork.tokens[len(self._lead) :] for fork in self._forks]
+        branches = [fork.tokens[len(self._lead) :] for fork in forks]
         if not self._fast:
             return [self._model.plain_logits([*post, *self._lead, *branch]) for branch in branches]
         groups = (branches[start : start + MOST_BRANCHES] for start in range(0, len(branches), MOST_BRANCHES))
         return [logits for group in groups for logits in self._model.branch_logits([*post, *self._lead], group)]
 
-    def _scores(self, post: list[int]) -> np.ndarray:
+    def _scores(self, post: list[int], forks: Sequence[_Fork]) -> np.ndarray:
         log_chances = [np.zeros(len(_candidates(question))) for question in self._scheme.questions]
-        for fork, logits in zip(self._forks, self._logits(post), strict=True):
+        for fork, logits in zip(forks, self._logits(post, forks), strict=True):
             chosen = logits[list(fork.ways)].astype(float)
             for answers, log_chance in zip(fork.ways.values(), chosen - np.logaddexp.reduce(chosen), strict=True):
                 log_chances[fork.question][answers] += log_chance
-        return np.concatenate(list(map(_as_scores, self._scheme.questions, log_chances)))
+        return np.concatenate(list(map(_as_scores, self._scheme.questions, log_chances, strict=True)))
 
 
 def _candidates(question: Question) -> list[int]:

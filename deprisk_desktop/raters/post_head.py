@@ -25,14 +25,14 @@ class PostHead:
     about: dict[str, Any] = field(default_factory=dict)  # figures only: how many posts taught it, and how well
 
     @classmethod
-    def load(cls, path: Path) -> "PostHead":
+    def load(cls, path: Path) -> PostHead:
         try:
             with safe_open(path, "numpy") as file:
                 about, weights = json.loads(file.metadata()["about"]), file.get_tensor("weights")
             head = cls(scheme_from_form(about["scheme"]), about["vectors"], weights, about["about"])
             if head.sha256 == about["sha256"]:
                 return head
-        except (SafetensorError, KeyError, TypeError, ValueError):
+        except SafetensorError, KeyError, TypeError, ValueError:
             pass
         raise DepRiskError(f"{path.name} is damaged, or is not a taught head. Copy it again, or teach it again.")
 

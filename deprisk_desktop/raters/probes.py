@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from deprisk_desktop.analysis.evaluation import auroc
+from deprisk_desktop.domain import mind
 from deprisk_desktop.domain.orders import GENERATE, LOGITS
 from deprisk_desktop.domain.schemes import Kind, Question, Scheme
 from deprisk_desktop.locations import shipped
@@ -20,6 +21,7 @@ FIT = {LOGITS: (0.92, 0.7), GENERATE: (0.8, 0.6)}
 BASELINE = slice(None, None, 3)
 # An option may truly fit none of the probes, so its lean is corrected only as if it had this share of them.
 LEAST_SHARE = 0.1
+STEEPEST_NUMBER = 4.0  # a model whose numbers hardly move is not stretched into noise
 
 
 @dataclass(frozen=True)
@@ -30,25 +32,30 @@ class Calibration:
     biases: list[float]
 
     @classmethod
-    def joined(cls, parts: Sequence["Calibration"]) -> "Calibration":
+    def joined(cls, parts: Sequence[Calibration]) -> Calibration:
         return cls([s for part in parts for s in part.slopes], [bias for part in parts for bias in part.biases])
 
     @classmethod
-    def none(cls, scheme: Scheme) -> "Calibration":
+    def none(cls, scheme: Scheme) -> Calibration:
         return cls([1.0] * scheme.places[-1].stop, [0.0] * scheme.places[-1].stop)
 
     def applied(self, scores: np.ndarray) -> np.ndarray:
         return scores * self.slopes + self.biases
 
 
-def probe_texts() -> list[str]:
-    return [probe["text"] for probe in _probes()]
+def probe_texts(scheme: Scheme | None = None) -> list[str]:
+    """MIND has probes of its own."""
+    return [probe["text"] for probe in _probes(bool(scheme and scheme.is_mind))]
 
 
 def calibrate(question: Question, scores: np.ndarray) -> Calibration:
     """From the probes' raw scores for a question that they answer."""
     known, truth = _truth(question)
-    slope, biases = fit_scaling(np.nan_to_num(scores[known]), truth, balanced=True)
+    scores = np.nan_to_num(scores[known])
+    if question.kind == Kind.NUMERIC:  # the truth's mean and spread: a regression would draw a crisis to the middle
+        slope = min(float(truth.std() / (scores.std() or 1)), STEEPEST_NUMBER)
+        return Calibration([slope], [float(truth.mean() - slope * scores.mean())])
+    slope, biases = fit_scaling(scores, truth, balanced=not question.optional)
     return Calibration([slope] * len(biases), biases.tolist())
 
 
@@ -74,22 +81,30 @@ def separation(question: Question, scores: np.ndarray) -> float:
     """The AUROC: how often a probe with the higher answer gets the higher chance of it."""
     known, truth = _truth(question)
     scores = np.nan_to_num(scores[known])
+    if question.kind == Kind.NUMERIC:
+        return auroc(truth > truth.mean(), scores[:, 0]) or 0
+    if question.optional:
+        return float(np.mean([auroc(truth == value, softmax(scores)[:, value]) or 0 for value in question.values[1:]]))
     at_least = softmax(scores)[:, :0:-1].cumsum(axis=1)[:, ::-1] if question.options else scores
     return float(np.mean([auroc(truth > step, column) or 0 for step, column in enumerate(at_least.T)]))
 
 
 def _truth(question: Question) -> tuple[np.ndarray, np.ndarray]:
     """Which probes have an answer to the question, and those answers."""
+    of_mind = question.name in mind.QUESTIONS
 
     def answer(probe: dict[str, Any]) -> float:
-        if any(question.name in each for each in _probes()):  # it has a field of its own
+        if question.optional:
+            return mind.answers_of(0, (0, 0), probe["yes"])[mind.QUESTIONS.index(question.name)]
+        if any(question.name in each for each in _probes(of_mind)):  # it has a field of its own
             return question.value_of(str(probe[question.name])) if question.name in probe else np.nan
         return np.nan if question.name in probe.get("unsure", ()) else question.name in probe.get("yes", ())
 
-    answers = np.array(list(map(answer, _probes())), float)
+    answers = np.array(list(map(answer, _probes(of_mind))), float)
     return ~np.isnan(answers), answers[~np.isnan(answers)]
 
 
 @functools.cache
-def _probes() -> list[dict[str, Any]]:
-    return tomllib.loads(shipped("resources", "probes.toml").read_text("utf-8"))["probes"]
+def _probes(of_mind: bool) -> list[dict[str, Any]]:
+    path = shipped("resources", "probes", "mind.toml" if of_mind else "emotions.toml")
+    return tomllib.loads(path.read_text("utf-8"))["probes"]

@@ -32,7 +32,7 @@ class Prompt:
         turns = [f"{opening}\n\n{POST_HEADING}"]
         for text, answers in self.examples:
             turns[-1] += quoted(text)
-            turns += [f"{{{', '.join(map(member, self.scheme.questions, answers))}}}", POST_HEADING]
+            turns += [f"{{{', '.join(map(member, self.scheme.questions, answers, strict=True))}}}", POST_HEADING]
         return turns
 
     def grammar(self) -> str:

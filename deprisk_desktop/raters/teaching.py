@@ -1,18 +1,22 @@
 """Fit a post head to a run's answers: ridge regression, scaled to probabilities, with every setting cross-validated."""
 
+from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from deprisk_desktop.domain.schemes import Kind, Question, Scheme
-from deprisk_desktop.raters.head import SUMMARY_FEATURES, linear
+from deprisk_desktop.raters.head import linear
 from deprisk_desktop.raters.scaling import fit_scaling
 
 FOLDS = 10
 INNER_FOLDS = 5
+NEVER = 5.0  # in logits: how far out of reach an answer is put that the teacher never gave
 PENALTIES = np.logspace(1, 5, 9)
 # The starter head's summary of the sentences helps on questions near its own, and is noise on others.
 SUMMARY_EMPHASES = (1, 4)
+VECTOR_WIDTH = 384  # the inputs end with the encoder's own vector, and all before it is that summary
 
 
 def folds_by(groups: np.ndarray, count: int) -> np.ndarray:
@@ -40,7 +44,23 @@ def held_out_scores(
 def fit_weights(
     scheme: Scheme, vectors: np.ndarray, answers: np.ndarray, groups: np.ndarray, match_rates: bool = False
 ) -> np.ndarray:
-    """A yes starts where F1 is best or, with `match_rates`, where the head says yes as often as its teacher."""
+    """A yes starts where F1 is best or, with `match_rates`, where the head says yes as often as its teacher.
+
+    A question is learned from the posts that have an answer to it.
+    """
+    weights = np.zeros((vectors.shape[1] + 1, scheme.places[-1].stop), np.float32)
+    alike = defaultdict(list)
+    for number, rows in enumerate(~np.isnan(answers.T)):
+        alike[rows.tobytes()].append(number)
+    for numbers in alike.values():
+        if (rows := ~np.isnan(answers[:, numbers[0]])).any():
+            part = replace(scheme, questions=tuple(scheme.questions[number] for number in numbers))
+            outputs = [n for number in numbers for n in range(weights.shape[1])[scheme.places[number]]]
+            weights[:, outputs] = _fit(part, vectors[rows], answers[rows][:, numbers], groups[rows], match_rates)
+    return weights
+
+
+def _fit(scheme: Scheme, vectors: np.ndarray, answers: np.ndarray, groups: np.ndarray, match_rates: bool) -> np.ndarray:
     targets = np.hstack([_targets(question, answers[:, n]) for n, question in enumerate(scheme.questions)])
     weights, held_out = _ridge(vectors, targets, folds_by(groups, INNER_FOLDS))
     for number, (question, place) in enumerate(zip(scheme.questions, scheme.places, strict=True)):
@@ -48,9 +68,12 @@ def fit_weights(
             slope, bias = fit_scaling(held_out[:, place], answers[:, number], balanced=False)
             if question.kind == Kind.YES_NO:
                 bias -= _threshold(slope * held_out[:, place.start] + bias, answers[:, number], match_rates)
+            elif question.optional:  # "none" is nearly always the likeliest, so it is given as often as it was taught
+                logits = slope * held_out[:, place] + bias
+                bias[0] += _threshold(logits[:, 1:].max(axis=1) - logits[:, 0], answers[:, number] > 0, True)
             weights[:, place] *= slope
             weights[-1, place] += bias
-    return weights.astype(np.float32)
+    return weights
 
 
 def _targets(question: Question, answers: np.ndarray) -> np.ndarray:
@@ -72,7 +95,7 @@ def _ridge(vectors: np.ndarray, targets: np.ndarray, folds: np.ndarray) -> tuple
         """By setting, input and target. One decomposition serves every penalty."""
         solutions = []
         for emphasis in SUMMARY_EMPHASES:
-            stretch = np.where(np.arange(len(gram)) < SUMMARY_FEATURES, emphasis, 1)[:, None]
+            stretch = np.where(np.arange(len(gram)) < len(gram) - VECTOR_WIDTH, emphasis, 1)[:, None]
             values, axes = np.linalg.eigh(gram * stretch * stretch.T)
             turned = axes.T @ (moments * stretch)
             solutions += [stretch * (axes @ (turned / (values + penalty)[:, None])) for penalty in PENALTIES]
@@ -88,7 +111,9 @@ def _ridge(vectors: np.ndarray, targets: np.ndarray, folds: np.ndarray) -> tuple
 
 def _threshold(logits: np.ndarray, truth: np.ndarray, match_rates: bool) -> float:
     """For calibrated chances, F1 is best from half of the best F1 (Lipton et al. 2014): steadier than its peak."""
-    if match_rates or not truth.any():
+    if not truth.any():
+        return float(logits.max() + NEVER)
+    if match_rates:
         return float(np.quantile(logits, 1 - truth.mean()))
     hits = truth[np.argsort(-logits)].cumsum()
     half = (hits / (np.arange(1, len(truth) + 1) + truth.sum())).max()

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 FORMATS = ("png", "svg", "pdf", "csv")
 SCREEN_DPI = 96
 PRINT_DPI = 300
-PRINT_INCHES = (7.0, 3.6)
+PRINT_WIDTH = 7.0  # inches
 
 
 class Mark(NamedTuple):
@@ -39,9 +39,10 @@ class Chart:
     caption: str
     table: Sequence[Sequence[object]]  # its data, with a header
     marks: Sequence[Mark]
-    draw: "Callable[[Axes, Palette], None]"
+    draw: Callable[[Axes, Palette], None]
+    print_height: float = 3.6
 
-    def of(self, run: Run | None) -> "Chart":
+    def of(self, run: Run | None) -> Chart:
         """With the run's mark, if it has one, in every form that the chart can take."""
         if not (run and run.unfit):
             return self
@@ -69,7 +70,10 @@ def save(chart: Chart, path: Path) -> None:
     if kind == "csv":
         write_csv(path, chart.table)
         return
-    with replacing(path) as partial, _drawn(chart, LIGHT, PRINT_INCHES, PRINT_DPI, "DejaVu Sans") as axes:
+    with (
+        replacing(path) as partial,
+        _drawn(chart, LIGHT, (PRINT_WIDTH, chart.print_height), PRINT_DPI, "DejaVu Sans") as axes,
+    ):
         axes.figure.suptitle(chart.title, x=0.01, ha="left", weight="bold")
         axes.figure.supxlabel(chart.caption, x=0.01, ha="left", size="small", color=LIGHT.muted)
         axes.figure.savefig(partial, format=kind)

@@ -24,6 +24,8 @@ class Palette:
     evidence: str
     flag: str
     flag_evidence: str
+    adaptive: str
+    maladaptive: str
     # The ramp runs one way in lightness, so that it reads in greyscale and with any colour blindness.
     ramp: tuple[str, ...]
 
@@ -33,7 +35,7 @@ class Palette:
             return [self.ramp[0], self.accent]
         if not measure.ordered:
             return [CATEGORIES[number % len(CATEGORIES)] for number in range(count)]
-        stops, places = np.linspace(0, 1, len(self.ramp)), np.linspace(0, 1, count)
+        stops, places = np.linspace(0, 1, len(self.ramp)), np.linspace(0, 1, count)[:: -1 if measure.positive else 1]
         channels = [np.interp(places, stops, channel) for channel in np.array(list(map(_channels, self.ramp))).T]
         return [f"#{bytes(colour).hex()}" for colour in np.round(channels).astype(int).T.tolist()]
 
@@ -49,12 +51,12 @@ def _channels(colour: str) -> list[int]:
 LIGHT = Palette(
     window="#f4f5f7", card="#ffffff", border="#dfe3e8", text="#1c2530", muted="#5d6875",
     accent="#1f6f8b", on_accent="#ffffff", selection="#dfeef4",
-    evidence="#fdeebc", flag="#6a3aa8", flag_evidence="#e4d6f7",
+    evidence="#fdeebc", flag="#6a3aa8", flag_evidence="#e4d6f7", adaptive="#2a7fb8", maladaptive="#c8551b",
     ramp=("#d5e1e8", "#f1c877", "#df8344", "#9c2c43"),
 )  # fmt: skip
 DARK = Palette(
     window="#15191e", card="#1e242b", border="#323a44", text="#e6eaee", muted="#9ba6b2",
     accent="#63b7d4", on_accent="#0e1a20", selection="#263c48",
-    evidence="#574a1f", flag="#c3a1f2", flag_evidence="#4b3573",
+    evidence="#574a1f", flag="#c3a1f2", flag_evidence="#4b3573", adaptive="#6cb4e4", maladaptive="#ee8f52",
     ramp=("#c3d1da", "#e3b964", "#d0763a", "#b0384f"),
 )  # fmt: skip

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from deprisk_desktop.domain import mind
 from deprisk_desktop.domain.posts import iso_day, iso_time, post_name
 from deprisk_desktop.domain.ratings import UNFIT_MARK, Run
 from deprisk_desktop.domain.results import Results
@@ -24,12 +25,15 @@ def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
         )
 
 
-def ratings_header(run: Run, with_text: bool) -> list[str]:
+def ratings_header(run: Run, with_text: bool, with_trials: bool = True) -> list[str]:
     about = ["id", "author", "community", "date", *(["text"] if with_text else [])]
     scheme = run.scheme
     index = ["severity"] * scheme.weighted + ["band"] * bool(scheme.bands)
+    index += [name + ending for name in mind.CHANGES for ending in ("", "_direction")] * scheme.is_mind
     chances = [f"p_{label.name}" for label in scheme.labels]
-    trials = [f"{name}_trial_{n + 1}" for name in scheme.names for n in range(run.trials) if run.trials > 1]
+    trials = [
+        f"{name}_trial_{n + 1}" for name in scheme.names for n in range(run.trials) if run.trials > 1
+    ] * with_trials
     return [*about, *scheme.names, *index, *chances, *trials, "not_rated", *["warning"] * run.unfit]
 
 
@@ -53,11 +57,13 @@ def ratings_rows(
         *([] if texts is None else [texts]),
     ]
     scheme = results.scheme
-    ratings = list(map(_answers, scheme.questions, results.answers.T))
+    ratings = list(map(_answers, scheme.questions, results.answers.T, strict=True))
     if scheme.weighted:  # then the severity is the default measure
         ratings.append(_numbers(results.score, int))
     if scheme.bands:
         ratings.append(_named(results.band, [band.name for band in scheme.bands]))
+    for column in results.changes.T:
+        ratings += [_numbers(np.sign(np.abs(column)), int), list(map(mind.DIRECTIONS.get, column.tolist()))]
     ratings += [_numbers(column.astype(float).round(4), float) for column in results.probabilities.T]
     if trials is not None:
         ratings += [_answers(q, trial) for q, each in zip(scheme.questions, trials.T, strict=True) for trial in each]
@@ -70,10 +76,13 @@ def ratings_rows(
 def _answers(question: Question, column: np.ndarray) -> list[object]:
     if not question.options:
         return _numbers(column, int)
-    return _named(np.nan_to_num(column, nan=-1).astype(int), [option.name for option in question.options])
+    names = [None] * question.optional + [
+        option.code or option.name for option in question.options[question.optional :]
+    ]
+    return _named(np.nan_to_num(column, nan=-1).astype(int), names)
 
 
-def _named(numbers: np.ndarray, names: list[str]) -> list[object]:
+def _named(numbers: np.ndarray, names: Sequence[object]) -> list[object]:
     """-1 is missing."""
     return np.array([*names, None], object)[numbers].tolist()
 

@@ -33,7 +33,7 @@ def _mean_trend(trend: Trend, measure: Measure) -> Chart:
     days, middles = _period_days(trend)
     periods = [(str(trend.starts[n]), trend.posts[n], trend.mean[n], n) for n in np.flatnonzero(trend.posts).tolist()]
 
-    def draw(axes: "Axes", palette: Palette) -> None:
+    def draw(axes: Axes, palette: Palette) -> None:
         midway = (measure.lowest + measure.highest) / 2 if measure.named_ranges else measure.highest
         _shade_bands(
             axes, palette, measure, top=min(max(np.nanmax(trend.mean) + 1, midway + 0.5), measure.highest + 0.5)
@@ -59,7 +59,7 @@ def _share_trend(trend: Trend, measure: Measure) -> Chart:
     names = [measure.bands[band].name for band in shown]
     shares = 100 * trend.bands / np.where(trend.posts, trend.posts, np.nan)[:, None]
 
-    def draw(axes: "Axes", palette: Palette) -> None:
+    def draw(axes: Axes, palette: Palette) -> None:
         colours = palette.bands(measure)
         lines = [axes.plot(middles, shares[:, band], color=colours[band], **LINE)[0] for band in shown]
         axes.set_ylim(bottom=0, top=max(1, 1.1 * np.nanmax(shares[:, shown])))
@@ -111,7 +111,7 @@ def timeline_chart(timeline: Results, pseudonym: str) -> Chart:
         for post, time, score, band, flagged in zip(rated.post, rated.time, y, rated.band, rated.flagged, strict=True)
     ]
 
-    def draw(axes: "Axes", palette: Palette) -> None:
+    def draw(axes: Axes, palette: Palette) -> None:
         _shade_bands(axes, palette, measure, top=measure.highest + _margin(measure))
         size, plain = 9 if crowded else 30, ~rated.flagged
         drawn: dict[str, object] = {
@@ -122,19 +122,13 @@ def timeline_chart(timeline: Results, pseudonym: str) -> Chart:
                 x[~plain], y[~plain], size * 1.6, palette.flag, marker="D", linewidths=0, zorder=3
             )
         if measure.ordered and crowded:  # joining every post would be a thicket
-            window = np.ones(max(RUNNING_POSTS, len(y) // 25))
-            means = [np.convolve(values, window / len(window), "valid") for values in (x, y)]
-            (drawn[f"Mean of {len(window)}"],) = axes.plot(*means, color=palette.text, linewidth=1.5, zorder=4)
+            window, *means = running_mean(x, y)
+            (drawn[f"Mean of {window}"],) = axes.plot(*means, color=palette.text, linewidth=1.5, zorder=4)
         elif measure.ordered:
             axes.plot(x, y, color=palette.accent, linewidth=1.4)
         if len(drawn) > 1:
             add_legend(axes, list(drawn.values()), list(drawn))
-        if by_date:
-            margin = max(1, 0.03 * np.ptp(x))
-            _date_axis(axes, x.min() - margin, x.max() + margin)
-        else:
-            axes.set(xlabel="Post, in order", xlim=(0.5, len(timeline) + 0.5))
-            axes.locator_params(axis="x", integer=True, min_n_ticks=1)
+        post_axis(axes, x, by_date, len(timeline))
 
     unrated, header = len(timeline) - len(rated), ("id", "date", measure.title.lower(), "band", flag.lower())
     return Chart(
@@ -149,11 +143,27 @@ def timeline_chart(timeline: Results, pseudonym: str) -> Chart:
     ).of(timeline.run)
 
 
+def running_mean(x: np.ndarray, y: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
+    """With the number of posts that each is over."""
+    window = min(len(y), max(RUNNING_POSTS, len(y) // 25))
+    x, y = (np.convolve(values, np.ones(window) / window, "valid") for values in (x, y))
+    return window, x, y
+
+
+def post_axis(axes: Axes, x: np.ndarray, by_date: bool, posts: int) -> None:
+    if by_date:
+        margin = max(1, 0.03 * np.ptp(x))
+        _date_axis(axes, x.min() - margin, x.max() + margin)
+    else:
+        axes.set(xlabel="Post, in order", xlim=(0.5, posts + 0.5))
+        axes.locator_params(axis="x", integer=True, min_n_ticks=1)
+
+
 def _margin(measure: Measure) -> float:
     return max(0.5, 0.06 * (measure.highest - measure.lowest))
 
 
-def _shade_bands(axes: "Axes", palette: Palette, measure: Measure, top: float) -> None:
+def _shade_bands(axes: Axes, palette: Palette, measure: Measure, top: float) -> None:
     edges = [measure.lowest - _margin(measure), *(band.start - 0.5 for band in measure.bands[1:]), np.inf]
     shown = [(n, low, min(edges[n + 1], top)) for n, low in enumerate(edges) if low < top]
     for n, low, high in shown:
@@ -169,11 +179,13 @@ def _shade_bands(axes: "Axes", palette: Palette, measure: Measure, top: float) -
         axes.secondary_yaxis("right").set_yticks(*names, color=palette.muted)
 
 
-def _date_axis(axes: "Axes", first_day: float, last_day: float) -> None:
+def _date_axis(axes: Axes, first_day: float, last_day: float) -> None:
     """Days since 1970 are matplotlib's own unit. Ticks are never finer than a day."""
     from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
     padding = max(0, 5 - (last_day - first_day)) / 2
     locator = AutoDateLocator(minticks=3, maxticks=9)
-    axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
+    axes.xaxis.set(
+        major_locator=locator, major_formatter=ConciseDateFormatter(locator, offset_formats=["", "%Y", *["%b %Y"] * 4])
+    )
     axes.set_xlim(first_day - padding, last_day + padding)

@@ -28,7 +28,7 @@ class Key:
     salt: bytes
 
     @classmethod
-    def derive(cls, passphrase: str, salt: bytes) -> "Key":
+    def derive(cls, passphrase: str, salt: bytes) -> Key:
         """SQLCipher's own derivation, so that its standard tools open the file with the same passphrase."""
         typed = unicodedata.normalize("NFC", passphrase).encode(errors="surrogateescape")
         return cls(hashlib.pbkdf2_hmac("sha512", typed, salt, SQLCIPHER_ROUNDS, 32), salt)
@@ -53,7 +53,7 @@ def read_salt(path: Path) -> bytes:
     return salt
 
 
-def system_keyring() -> "KeyringBackend | None":
+def system_keyring() -> KeyringBackend | None:
     """The operating system's own store, if it runs. keyring's own choice could be a plain-text plug-in."""
     backend: KeyringBackend
     if sys.platform == "win32":

@@ -61,7 +61,27 @@ def _language_models(db: Database) -> None:
         db.execute(statement)
 
 
-STEPS: list[Callable[[Database], None]] = [_first_format, _language_models]
+def _self_states(db: Database) -> None:
+    for statement in (
+        """CREATE TABLE changes (
+            run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+            post INTEGER NOT NULL REFERENCES posts ON DELETE CASCADE,
+            switch INTEGER, escalation INTEGER, PRIMARY KEY (run, post)) WITHOUT ROWID""",
+        "CREATE INDEX changes_of_post ON changes (post)",
+        # By the source's ids, since sequences may be imported before their timelines.
+        """CREATE TABLE sequences (
+            timeline TEXT NOT NULL, name TEXT NOT NULL, change TEXT NOT NULL, posts TEXT NOT NULL,
+            summary TEXT NOT NULL, UNIQUE (timeline, name))""",
+        """CREATE TABLE summaries (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+            scope TEXT NOT NULL, method TEXT NOT NULL, basis TEXT NOT NULL, statements TEXT NOT NULL,
+            note TEXT NOT NULL, edited TEXT, created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP)""",
+        "CREATE INDEX summaries_of_person ON summaries (person)",
+    ):
+        db.execute(statement)
+
+
+STEPS: list[Callable[[Database], None]] = [_first_format, _language_models, _self_states]
 
 
 def version_of(db: Database) -> int:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from sqlite_utils import Database
 
+from deprisk_desktop.domain.posts import TIMELINE_KIND
 from deprisk_desktop.domain.results import Names
 
 COLUMNS = np.dtype(
@@ -45,6 +46,21 @@ def source_ids(db: Database, posts: Sequence[int]) -> list[tuple[str | None, str
     sql = """SELECT posts.source_id, people.source_id FROM json_each(?) CROSS JOIN posts ON posts.id = value
              LEFT JOIN people ON people.id = person"""
     return db.execute(sql, [json.dumps(posts)]).fetchall()
+
+
+def person_called(db: Database, name: str) -> int | None:
+    """By the source's id or, failing that, by pseudonym."""
+    sql = "SELECT id FROM people WHERE source_id = ?1 OR pseudonym = ?1 ORDER BY source_id = ?1 DESC"
+    return next((person for (person,) in db.execute(sql, [name])), None)
+
+
+def timeline_posts(db: Database) -> dict[tuple[str, str], int]:
+    """Those of CLPsych timelines, by the source's ids for the timeline and the post."""
+    sql = "SELECT substr(kind, ?), source_id, id FROM posts WHERE kind GLOB ? ORDER BY id"
+    return {
+        (timeline, name): post
+        for timeline, name, post in db.execute(sql, [len(TIMELINE_KIND) + 1, f"{TIMELINE_KIND}*"])
+    }
 
 
 def search(db: Database, query: str) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlite_utils import Database
 
-from deprisk_desktop.domain.ratings import Rating, Run
+from deprisk_desktop.domain.ratings import Rating, Run, Span
 from deprisk_desktop.domain.schemes import Scheme
 
 NUMBERS = np.dtype("<f4")
@@ -66,8 +66,20 @@ def rating_of(db: Database, run: Run, post: int) -> Rating | None:
     if not (row := db.execute(sql, [post, run.id]).fetchone()):
         return None
     answers, probabilities = (None if blob is None else np.frombuffer(blob, NUMBERS) for blob in row[:2])
-    evidence = {name: [(start, end) for start, end in spans] for name, spans in json.loads(row[2] or "{}").items()}
-    return Rating(answers, probabilities, evidence, row[3])
+    return Rating(answers, probabilities, _evidence(row[2]), row[3])
+
+
+def evidence_of(db: Database, run: Run, posts: Sequence[int]) -> list[dict[str, list[Span]]]:
+    sql = "SELECT evidence FROM json_each(?) LEFT JOIN ratings ON post = value AND run = ? ORDER BY key"
+    return [_evidence(stored) for (stored,) in db.execute(sql, [json.dumps(posts), run.id])]
+
+
+def copy_ratings(db: Database, source: Run, target: Run) -> None:
+    columns = "post, answers, probabilities, evidence, not_rated, trials"
+    db.execute(
+        f"INSERT INTO ratings (run, {columns}) SELECT ?, {columns} FROM ratings WHERE run = ?", [target.id, source.id]
+    )
+    db.execute("INSERT INTO samples SELECT ?, post FROM samples WHERE run = ?", [target.id, source.id])
 
 
 def unrated_posts(db: Database, run: Run) -> list[int]:
@@ -95,6 +107,10 @@ def rating_columns(db: Database, run: Run, after: int = 0) -> Iterator[RatingCol
 
 def _blob(numbers: np.ndarray | None) -> bytes | None:
     return None if numbers is None else numbers.astype(NUMBERS).tobytes()
+
+
+def _evidence(stored: str | None) -> dict[str, list[Span]]:
+    return {name: [(start, end) for start, end in spans] for name, spans in json.loads(stored or "{}").items()}
 
 
 def _compact(evidence: dict[str, Any]) -> str | None:

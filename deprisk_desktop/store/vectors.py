@@ -9,9 +9,10 @@ from sqlite_utils import Database
 VECTORS = np.dtype("<f2")
 
 
-def add_vectors(db: Database, kind: str, vectors: Sequence[tuple[int, np.ndarray]]) -> None:
-    """They replace any of another kind, which no head here could read."""
-    db.conn.executemany("DELETE FROM vectors WHERE post = ? AND encoder <> ?", ((post, kind) for post, _ in vectors))
+def add_vectors(db: Database, kind: str, vectors: Sequence[tuple[int, np.ndarray]], current: Sequence[str]) -> None:
+    """They replace any of a kind that is not `current`, which no head here could read."""
+    sql = f"DELETE FROM vectors WHERE post = ? AND encoder NOT IN ({', '.join('?' * len(current))})"
+    db.conn.executemany(sql, ((post, *current) for post, _ in vectors))
     db.conn.executemany(
         "INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)",
         ((post, kind, vector.astype(VECTORS).tobytes()) for post, vector in vectors),

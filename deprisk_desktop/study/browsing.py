@@ -5,10 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from deprisk_desktop.analysis import change
+from deprisk_desktop.domain import mind
 from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.domain.measures import measures_of
 from deprisk_desktop.domain.ratings import NOT_LABELLED, NOT_SELECTED, Rating, Run
 from deprisk_desktop.domain.results import Names, Results
+from deprisk_desktop.store import changes as stored_changes
 from deprisk_desktop.store import posts as stored_posts
 from deprisk_desktop.store import runs as stored_runs
 from deprisk_desktop.store.project import Project
@@ -50,10 +53,29 @@ class ResultsReader:
                 answers[rows], probabilities[rows] = part.answers, part.probabilities
                 not_rated[rows] = np.array(list(map(sys.intern, part.not_rated)), object)
                 last_rating = part.last_id
+            marks = stored_changes.marks_of(db, run) if run and run.holds_changes else None
         columns |= {"answers": answers, "probabilities": probabilities, "not_rated": not_rated}
-        self._last = Results(run, scheme, measures_of(scheme)[0], self._names, **columns)
-        self._last_rating = last_rating
-        return self._last
+        results = Results(run, scheme, measures_of(scheme)[0], self._names, changes=answers[:, :0], **columns)
+        if run and scheme.is_mind:
+            last = self._last
+            same = last is not None and (last.run, len(last), self._last_rating) == (run, len(results), last_rating)
+            results = replace(
+                results, changes=last.changes if last and same and marks is None else changes_in(results, marks)
+            )
+        self._last, self._last_rating = results, last_rating
+        return results
+
+
+def changes_in(results: Results, marks: np.ndarray | None = None) -> np.ndarray:
+    """From stored marks, or else by the rule. These must be whole timelines: a filter comes after."""
+    order, changes = results.timeline_order(), np.full((len(results), len(mind.CHANGES)), np.nan, np.float32)
+    answers, person = results.answers[order], results.person[order]
+    if marks is None:
+        changes[order] = change.moments_of_change(answers, person, noisy=bool(results.run and results.run.by_model))
+    else:
+        changes[np.searchsorted(results.post, marks["post"])] = np.column_stack([marks[name] for name in mind.CHANGES])
+        changes[order] = change.directed(changes[order], answers[:, mind.WELLBEING], person)
+    return changes
 
 
 @dataclass(frozen=True)

@@ -85,8 +85,9 @@ def check_engine(model: LanguageFile, hardware: Hardware, job: Job) -> EngineChe
 
 def check_probes(model: LanguageFile, hardware: Hardware, prompt: Prompt, method: str, job: Job) -> ProbeCheck:
     """On the prompt's questions that the probes answer. If it has others, the emotions stand in for those."""
-    scheme, texts = prompt.scheme, probes.probe_texts()
-    probed = [question.meaning in built_in_questions() for question in scheme.questions]
+    scheme = prompt.scheme
+    probed = [scheme.is_mind or question.meaning in built_in_questions() for question in scheme.questions]
+    texts = probes.probe_texts(scheme)
     read = slice(None) if any(probed) else probes.BASELINE
     separations: dict[str, float] = {}
     if not all(probed):
@@ -138,7 +139,7 @@ def _place(model: LanguageFile, hardware: Hardware, *question: object) -> Path:
 def _recalled(path: Path) -> dict[str, Any] | None:
     try:
         return json.loads(path.read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
 
 

@@ -49,7 +49,8 @@ def examples(project: Project, gold: Results, scheme: Scheme, count: int, seed: 
         raise DepRiskError(f'"{gold.run.name}" answers other questions. Take examples from a run of {scheme.name}.')
     if not 1 <= count <= MOST_EXAMPLES:
         raise DepRiskError(f"A prompt takes from 1 to {MOST_EXAMPLES} examples.")
-    drawn = gold.take(np.random.default_rng(seed).permutation(np.flatnonzero(gold.rated))[:EXAMPLE_CANDIDATES])
+    complete = np.flatnonzero(~np.isnan(gold.answers).any(axis=1))
+    drawn = gold.take(np.random.default_rng(seed).permutation(complete)[:EXAMPLE_CANDIDATES])
     with project.reading() as db:
         texts = stored_posts.texts(db, drawn.post.tolist(), characters=10 * LONGEST_EXAMPLE)
     lengths = np.array([np.inf if nothing_to_read(text, split_sentences(text)) else len(text) for text in texts])
@@ -58,17 +59,25 @@ def examples(project: Project, gold: Results, scheme: Scheme, count: int, seed: 
     drawn = drawn.take(lengths <= max(LONGEST_EXAMPLE, np.sort(lengths)[count - 1]))
     shown, chosen = np.zeros(drawn.answers.shape), list[int]()
     for _ in range(count):
-        novelty = (0.5**shown).sum(axis=1)
+        novelty: np.ndarray = np.sum(0.5**shown, axis=1)
         novelty[chosen] = -1
         chosen.append(int(novelty.argmax()))
         shown += drawn.answers == drawn.answers[chosen[-1]]
     return [{"post": int(drawn.post[row]), "answers": drawn.answers[row].astype(int).tolist()} for row in chosen]
 
 
+def passing(scope: Scope, results: Results) -> np.ndarray:
+    return _selection(scope, results.names).admits(results.dataset, results.community, results.time)
+
+
 def _passing(scope: Scope, columns: np.ndarray, names: Names) -> np.ndarray:
+    return _selection(scope, names).admits(columns["dataset"], columns["community"], columns["time"])
+
+
+def _selection(scope: Scope, names: Names) -> Selection:
     first, last = (date.fromisoformat(day) if day else None for day in (scope.first_day, scope.last_day))
     dataset, community = _number(scope.dataset, names.datasets), _number(scope.community, names.communities)
-    return Selection(dataset, community, first, last).admits(columns["dataset"], columns["community"], columns["time"])
+    return Selection(dataset, community, first, last)
 
 
 def _number(name: str | None, names: dict[int, str]) -> int | None:

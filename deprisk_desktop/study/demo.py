@@ -1,9 +1,10 @@
 """The demo: an invented study, in a real encrypted project, for the real model to label."""
 
 from deprisk_desktop.domain.jobs import Job
+from deprisk_desktop.domain.ratings import Run
 from deprisk_desktop.locations import shipped
 from deprisk_desktop.store.project import Project
-from deprisk_desktop.study import projects
+from deprisk_desktop.study import labelling, projects, self_states
 from deprisk_desktop.study.importing import ImportOptions, import_file
 
 NOTICE = "Every person and post in the demo study is invented, and was written by a language model."
@@ -23,3 +24,9 @@ def open_demo(job: Job | None = None) -> Project:
         project.close()
         raise
     return project
+
+
+def label_demo(project: Project, job: Job) -> Run:
+    """The self-states, and then the emotions, which as the later run are shown first."""
+    labelling.label(project, self_states.STARTER_ORDER, job)
+    return labelling.label(project, job=job).run

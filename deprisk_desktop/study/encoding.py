@@ -3,20 +3,25 @@
 import contextlib
 import functools
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from deprisk_desktop.domain import mind
 from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.domain.schemes import Scheme
 from deprisk_desktop.inference import machine
 from deprisk_desktop.library import head_files, starter_files
-from deprisk_desktop.library.catalogue import starter
+from deprisk_desktop.library.catalogue import mind_encoder, starter
 from deprisk_desktop.raters.encoder_rater import READING_VERSION, EncoderRater
 from deprisk_desktop.raters.head import Head
+from deprisk_desktop.raters.mind_rater import MindHead, MindRater
 from deprisk_desktop.raters.post_head import PostHead
-from deprisk_desktop.study.schemes import DEFAULT_SCHEME, built_in_questions
+from deprisk_desktop.store import vectors as stored_vectors
+from deprisk_desktop.study.schemes import DEFAULT_SCHEME, built_in_questions, is_built_in
 
 RATER = "encoder"
 # A batch is what a crash can cost, and one transaction.
@@ -31,7 +36,7 @@ class TaughtHead:
 
 def download_needed() -> int:
     """The bytes that the encoder would first have to fetch."""
-    return starter_files.missing_bytes(starter())
+    return max(map(starter_files.missing_bytes, (starter(), mind_encoder())))
 
 
 def weight_type_here(job: Job) -> str:
@@ -46,13 +51,28 @@ def sentence_head() -> Head:
     return head
 
 
+@functools.cache
+def mind_head() -> MindHead:
+    return MindHead.load(mind_encoder().head, mind_encoder().identity)
+
+
+def head_for(scheme: Scheme) -> Head | MindHead:
+    """The one that makes the vectors from which this scheme is answered."""
+    return mind_head() if scheme.is_mind else sentence_head()
+
+
+def keep_vectors(db: Any, scheme: Scheme, vectors: Sequence[tuple[int, np.ndarray]]) -> None:
+    current = sentence_head().vector_kind, mind_head().vector_kind
+    stored_vectors.add_vectors(db, head_for(scheme).vector_kind, vectors, current)
+
+
 def recipe_for(scheme: Scheme, taught: TaughtHead | None) -> dict[str, Any]:
     """All but the weight type, which the computer that starts a run settles."""
-    recipe = {"rater": RATER, "encoder": starter().identity, "reading": READING_VERSION}
+    recipe = {"rater": RATER, "encoder": head_for(scheme).encoder, "reading": READING_VERSION}
     if not taught:
-        hashes = [sentence_head().sha256, *(head.sha256 for head in _shipped_heads(scheme))]
+        hashes = [head_for(scheme).sha256, *(head.sha256 for head in _shipped_heads(scheme))]
         return recipe | {"head": hashlib.sha256("".join(hashes).encode()).hexdigest() if hashes[1:] else hashes[0]}
-    if taught.head.vectors != sentence_head().vector_kind:
+    if taught.head.vectors != head_for(taught.head.scheme).vector_kind:
         raise DepRiskError(f'"{taught.name}" was taught with another version of the encoder. Teach it again.')
     if not scheme.asks_the_same_as(taught.head.scheme):
         raise DepRiskError(f'"{taught.name}" was taught the scheme {taught.head.scheme.name}, and can answer no other.')
@@ -62,19 +82,23 @@ def recipe_for(scheme: Scheme, taught: TaughtHead | None) -> dict[str, Any]:
 def is_current(scheme: Scheme, recipe: dict[str, Any]) -> bool:
     """Whether this version of the program reads posts as the recipe says."""
     if "model" in recipe:
-        return (recipe["encoder"], recipe["reading"]) == (starter().identity, READING_VERSION)
+        return (recipe["encoder"], recipe["reading"]) == (head_for(scheme).encoder, READING_VERSION)
     return starter_answers(scheme) and recipe_for(scheme, None).items() <= recipe.items()
 
 
 def starter_answers(scheme: Scheme) -> bool:
     """It knows the built-in questions, in any mix and with any weights and bands."""
-    return all(question.meaning in built_in_questions() for question in scheme.questions)
+    return all(is_built_in(question, scheme) for question in scheme.questions)
 
 
-def rater_maker(scheme: Scheme, weight_type: str, taught: PostHead | None, job: Job) -> Callable[[], EncoderRater]:
+def rater_maker(
+    scheme: Scheme, weight_type: str, taught: PostHead | None, job: Job
+) -> Callable[[], EncoderRater | MindRater]:
     """For the child process. The model is fetched and converted first, if need be."""
     heads = [taught] if taught else _shipped_heads(scheme)
-    gguf = starter_files.install(starter(), weight_type, job)
+    gguf = starter_files.install(mind_encoder() if scheme.is_mind else starter(), weight_type, job)
+    if scheme.is_mind:
+        return functools.partial(MindRater, gguf, scheme, mind_head(), heads[0])
     return functools.partial(EncoderRater, gguf, scheme, sentence_head(), heads)
 
 
@@ -90,10 +114,12 @@ def head_of(recipe: dict[str, Any]) -> PostHead | None:
 
 
 def _shipped_heads(scheme: Scheme) -> list[PostHead]:
-    if unknown := [question.title for question in scheme.questions if question.meaning not in built_in_questions()]:
+    if unknown := [question.title for question in scheme.questions if not is_built_in(question, scheme)]:
         raise DepRiskError(
             f'The starter model knows only the built-in questions as they are defined, and not "{unknown[0]}". '
             "Choose a language model (--model), or a head that was taught this scheme."
         )
+    if scheme.is_mind:
+        return [PostHead.load(starter().head_for(mind.SCHEME))]
     sources = {built_in_questions()[question.meaning] for question in scheme.questions} - {DEFAULT_SCHEME}
     return [PostHead.load(starter().head_for(name)) for name in sorted(sources)]

@@ -47,7 +47,7 @@ def evaluate(project: Project, run: Run, gold: Run) -> Comparison:
     with project.reading() as db:  # both must see the same posts
         rated, truth = reader.read(run), reader.read(gold)
         lessons = stored_vectors.lessons_of(db, run.recipe.get("head", ""))
-    both = rated.rated & truth.rated
+    both = rated.answered & truth.answered
     examples = both & np.isin(rated.post, run.examples + gold.examples)
     if not (scored := both & ~examples).any():
         raise DepRiskError(
@@ -58,5 +58,5 @@ def evaluate(project: Project, run: Run, gold: Run) -> Comparison:
     if not (all_taught := bool((taught == scored).all())):
         scored &= ~taught
     scores = evaluation.evaluate(run.scheme, truth.answers[scored], rated.answers[scored], rated.probabilities[scored])
-    left_out, shown, learned = (int(posts.sum()) for posts in (truth.rated & ~both, examples, taught))
+    left_out, shown, learned = (int(posts.sum()) for posts in (truth.answered & ~both, examples, taught))
     return Comparison(run, gold, ScoreTable(run.scheme, scores), left_out, shown, learned, all_taught)

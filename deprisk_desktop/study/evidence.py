@@ -19,7 +19,7 @@ def can_find(run: Run | None, rating: Rating) -> bool:
     """Whether `with_evidence` would add any."""
     if not run or run.recipe["rater"] != prompting.RATER or rating.answers is None or rating.evidence:
         return False
-    return any(map(Question.calls_for_evidence, run.scheme.questions, rating.answers))
+    return any(map(Question.calls_for_evidence, run.scheme.questions, rating.answers, strict=True))
 
 
 def with_evidence(project: Project, run: Run, post: int, job: Job) -> ShownPost:

@@ -17,6 +17,13 @@ from deprisk_desktop.study.browsing import read_results
 PAGE_POSTS = 2000
 
 
+def require_no_original(project: Project, out: Path) -> None:
+    with project.reading() as db:
+        originals = {project.path, *map(Path, source_files(db))}
+    if out.exists() and out.resolve() in originals:
+        raise DepRiskError(f"{out.name} is the project, or a file that it was imported from. Choose another name.")
+
+
 def export_ratings(
     project: Project,
     run: Run,
@@ -30,10 +37,7 @@ def export_ratings(
     """A row a post, in import order. Returns the number of posts."""
     if out.suffix.lower() != ".csv":
         raise DepRiskError(f"This version exports CSV only. Name the file {out.stem}.csv.")
-    with project.reading() as db:
-        originals = {project.path, *map(Path, source_files(db))}
-    if out.exists() and out.resolve() in originals:
-        raise DepRiskError(f"{out.name} is the project, or a file that it was imported from. Choose another name.")
+    require_no_original(project, out)
     results = read_results(project, run).select(selection or Selection())
 
     def rows() -> Iterator[Sequence[object]]:

@@ -1,7 +1,9 @@
 """Bring a file of posts into a project: all of it or, on any failure, none."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+import contextlib
+import functools
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -11,14 +13,17 @@ import numpy as np
 
 from deprisk_desktop.domain.errors import DepRiskError, UnreadableFileError
 from deprisk_desktop.domain.jobs import Job
-from deprisk_desktop.domain.posts import PLACEHOLDERS, IncomingPost, RowProblem
+from deprisk_desktop.domain.posts import PLACEHOLDERS, IncomingPost, PostSequence, RowProblem
 from deprisk_desktop.domain.ratings import Rating, Run
 from deprisk_desktop.domain.schemes import Scheme
 from deprisk_desktop.domain.wording import counted
 from deprisk_desktop.importers.cells import as_text
 from deprisk_desktop.importers.columns import Columns, find_column
+from deprisk_desktop.importers.formats import FixedFormat, fixed_format
+from deprisk_desktop.importers.source import Source
 from deprisk_desktop.importers.tables import EACH_QUESTION, SUFFIXES, PostTable, TableOptions
 from deprisk_desktop.library.files import sha256_of
+from deprisk_desktop.store import changes as stored_changes
 from deprisk_desktop.store import intake as stored_imports
 from deprisk_desktop.store import runs as stored_runs
 from deprisk_desktop.store.project import Project
@@ -28,6 +33,7 @@ from deprisk_desktop.study.schemes import find_scheme
 PREVIEW_POSTS = 50
 ROWS_PER_REPORT = 2000
 OWN_LABELS_RUN = "gold"
+IMPORTED = {"rater": "imported"}
 LABELS_DIFFER = "its labels differ from those imported before, which were kept"
 
 
@@ -44,12 +50,15 @@ class ImportReport:
     columns: dict[str, str]  # by role, as they may be shown
     import_id: int
     added: int = 0
+    sequences: int | None = None  # in a file of those
     problems: Counter[tuple[str, bool]] = field(default_factory=Counter)  # by cause, and whether it was skipped
     first_rows: dict[str, list[int]] = field(default_factory=dict)
     labelled: Counter[str] = field(default_factory=Counter)  # by run
 
     def lines(self) -> list[str]:
         lines = [f'Imported {counted(self.added, "post")} from {self.file.name} into the dataset "{self.dataset}".']
+        if self.sequences is not None:
+            lines = [f"Imported {counted(self.sequences, 'new sequence')} from {self.file.name}."]
         lines += [
             f'{counted(number, "post")} gained labels in the run "{run}".' for run, number in self.labelled.items()
         ]
@@ -69,6 +78,7 @@ class Preview:
     cells: list[list[str]]  # the first rows as they are in the file
     posts: list[IncomingPost]  # and as they would be imported
     obstacle: str | None  # why the import would fail with these options
+    layout: str = ""  # the format's name, if it has no columns to choose
 
 
 def files_in(paths: Iterable[Path]) -> list[Path]:
@@ -83,7 +93,21 @@ def files_in(paths: Iterable[Path]) -> list[Path]:
     return files
 
 
+def grouped(files: list[Path]) -> list[list[Path]]:
+    """Those of one fixed format go together, as there is nothing to ask about each."""
+    groups = defaultdict[object, list[Path]](list)
+    for path in files:
+        fixed = None
+        with contextlib.suppress(UnreadableFileError):  # its preview will tell
+            fixed = fixed_format(path, ImportOptions())
+        groups[fixed.title if fixed else path].append(path)
+    return list(groups.values())
+
+
 def preview(path: Path, options: ImportOptions, project: Project | None = None) -> Preview:
+    if fixed := fixed_format(path, options):
+        first = [post for post in islice(fixed.items(), PREVIEW_POSTS) if isinstance(post, IncomingPost)]
+        return Preview([], Columns(), {}, [], first, None, fixed.title)
     table = PostTable(path, options)
     labels, posts, obstacle = _label_columns(project, table, options), [], None
     try:
@@ -104,23 +128,23 @@ def import_file(
     stage = f"Importing {path.name}"
     with project.transaction() as db:
         job.report(stage)
-        table = PostTable(path, options)
-        labels = _label_columns(project, table, options)
-        sha256, size = sha256_of(path), path.stat().st_size
-        dataset = _dataset_for(db, table, sha256, options.dataset)
-        intake = stored_imports.Intake(db, dataset, _printable(path.resolve()), sha256, asdict(table.columns))
-        runs = {name: _run_for_labels(db, name, scheme) for name, (_, scheme) in labels.items()}
-        shown = {role: table.shown(name) for role, name in asdict(table.columns).items() if name}
-        report = ImportReport(path, dataset, shown, intake.import_id)
-        for number, item in enumerate(table.posts(labels), 1):
-            for problem in [item] if isinstance(item, RowProblem) else _add(db, intake, item, runs, report):
+        fixed = fixed_format(path, options)
+        reading = _read_fixed(project, db, fixed, options) if fixed else _read_table(project, db, path, options)
+        size = path.stat().st_size
+        intake = stored_imports.Intake(db, reading.dataset, _printable(path.resolve()), reading.sha256, reading.columns)
+        report = ImportReport(path, reading.dataset, reading.shown, intake.import_id)
+        for number, item in enumerate(reading.items, 1):
+            if isinstance(item, PostSequence):
+                report.sequences = (report.sequences or 0) + stored_changes.add_sequence(db, item)
+                continue
+            for problem in [item] if isinstance(item, RowProblem) else _add(db, intake, item, reading, report):
                 intake.note(problem)
                 report.problems[problem.cause, problem.skipped] += 1
                 if len(rows := report.first_rows.setdefault(problem.cause, [])) < 5:
                     rows.append(problem.row)
             if number % ROWS_PER_REPORT == 0:
                 intake.index_for_search()
-                job.report(stage, min(table.source.bytes_read, size), size, "bytes")
+                job.report(stage, min(reading.source.bytes_read, size), size, "bytes")
         intake.index_for_search()
         job.check()
     return report
@@ -131,19 +155,54 @@ def row_problems(project: Project, report: ImportReport) -> list[RowProblem]:
         return stored_imports.row_problems(db, report.import_id)
 
 
+@dataclass(frozen=True)
+class _Reading:
+    source: Source
+    sha256: str
+    dataset: str
+    items: Iterator[IncomingPost | RowProblem | PostSequence]
+    columns: dict[str, Any] = field(default_factory=dict)
+    shown: dict[str, str] = field(default_factory=dict)
+    runs: dict[str, Run] = field(default_factory=dict)  # for its columns of labels
+    gold: Callable[[], Run] | None = None  # for its format's own, made when the first of them comes
+
+
+def _read_table(project: Project, db: Any, path: Path, options: ImportOptions) -> _Reading:
+    table = PostTable(path, options)
+    labels, sha256, columns = _label_columns(project, table, options), sha256_of(path), asdict(table.columns)
+    dataset = _dataset_for(db, table, sha256, options.dataset)
+    runs = {name: _run_for_labels(db, name, scheme, IMPORTED) for name, (_, scheme) in labels.items()}
+    shown = {role: table.shown(name) for role, name in columns.items() if name}
+    return _Reading(table.source, sha256, dataset, table.posts(labels), columns, shown, runs)
+
+
+def _read_fixed(project: Project, db: Any, file: FixedFormat, options: ImportOptions) -> _Reading:
+    @functools.cache
+    def gold() -> Run:
+        scheme, recipe = find_scheme(file.scheme), IMPORTED | {"changes": "annotated"}
+        return _run_for_labels(db, _gold_name(project, scheme, recipe), scheme, recipe)
+
+    return _Reading(file.source, sha256_of(file.source.path), options.dataset or file.dataset, file.items(), gold=gold)
+
+
 def _add(
-    db: Any, intake: stored_imports.Intake, post: IncomingPost, runs: dict[str, Run], report: ImportReport
+    db: Any, intake: stored_imports.Intake, post: IncomingPost, reading: _Reading, report: ImportReport
 ) -> list[RowProblem]:
     post_id, refusal = intake.add(post)
     report.added += refusal is None
     problems = [RowProblem(post.row, refusal)] if refusal else []
     if post_id is None:
         return problems
-    for name, answers in post.labels.items():
-        if (before := stored_runs.rating_of(db, runs[name], post_id)) is None:
-            stored_runs.add_ratings(db, runs[name], [(post_id, Rating(answers))])
-            report.labelled[name] += 1
-        elif before.answers is None or not np.array_equal(before.answers, answers):
+    ratings = [(reading.runs[name], Rating(answers)) for name, answers in post.labels.items()]
+    if reading.gold and post.own_rating:
+        ratings.append((reading.gold(), post.own_rating))
+    if reading.gold and post.changes:
+        stored_changes.add_marks(db, reading.gold(), [(post_id, *post.changes)])
+    for run, rating in ratings:
+        if (before := stored_runs.rating_of(db, run, post_id)) is None:
+            stored_runs.add_ratings(db, run, [(post_id, rating)])
+            report.labelled[run.name] += 1
+        elif not np.array_equal(np.asarray(before.answers, float), np.asarray(rating.answers), equal_nan=True):
             problems = [RowProblem(post.row, LABELS_DIFFER)]
     return problems
 
@@ -167,19 +226,20 @@ def _label_columns(project: Project | None, table: PostTable, options: ImportOpt
     return {}
 
 
-def _gold_name(project: Project | None, scheme: Scheme) -> str:
+def _gold_name(project: Project | None, scheme: Scheme, recipe: dict[str, str] = IMPORTED) -> str:
     """The first codebook's labels are the run "gold", and another's go beside it."""
-    taken = any(run.name == OWN_LABELS_RUN and run.scheme != scheme for run in list_runs(project)) if project else False
+    runs = list_runs(project) if project else []
+    taken = any(run.name == OWN_LABELS_RUN and (run.scheme, run.recipe) != (scheme, recipe) for run in runs)
     return f"{OWN_LABELS_RUN}-{scheme.name}" if taken else OWN_LABELS_RUN
 
 
-def _run_for_labels(db: Any, name: str, scheme: Scheme) -> Run:
+def _run_for_labels(db: Any, name: str, scheme: Scheme, recipe: dict[str, str]) -> Run:
     for run in stored_runs.all_runs(db):
         if run.name == name:
             if run.by_model or run.scheme != scheme:
                 raise DepRiskError(f'The run "{name}" holds other ratings. Rename that column and import it again.')
             return run
-    return stored_runs.add_run(db, name, scheme, {"rater": "imported"})
+    return stored_runs.add_run(db, name, scheme, recipe)
 
 
 def _dataset_for(db: Any, table: PostTable, sha256: str, chosen: str | None) -> str:

@@ -14,7 +14,6 @@ from deprisk_desktop.domain.ratings import Rating, Run
 from deprisk_desktop.inference.worker import map_in_child
 from deprisk_desktop.store import posts as stored_posts
 from deprisk_desktop.store import runs as stored_runs
-from deprisk_desktop.store import vectors as stored_vectors
 from deprisk_desktop.store.project import Project
 from deprisk_desktop.study import choosing, encoding, planning
 from deprisk_desktop.study.planning import Plan
@@ -65,7 +64,7 @@ def carry_out(project: Project, plan: Plan, job: Job, started: Callable[[Run], o
             for posts, ratings, vectors in batches:
                 with project.transaction() as db:
                     stored_runs.add_ratings(db, run, zip(posts, ratings, strict=True))
-                    stored_vectors.add_vectors(db, encoding.sentence_head().vector_kind, vectors)
+                    encoding.keep_vectors(db, run.scheme, vectors)
                 job.report(STAGE, done := done + len(posts), plan.selected)
     return LabelReport(run, len(waiting), earlier, time.monotonic() - began)
 
@@ -83,12 +82,12 @@ def try_out(project: Project, order: Order, job: Job) -> tuple[Plan, list[TriedP
     with contextlib.closing(rate(project, plan.run.recipe["rater"], plan.rater, posts, job)) as batches:
         for _, more, _ in batches:
             job.report("Trying", len(ratings := [*ratings, *more]), len(posts))
-    return plan, list(map(TriedPost, posts, texts, ratings))
+    return plan, list(map(TriedPost, posts, texts, ratings, strict=True))
 
 
 def rate(
     project: Project, rater: str, make: Callable[[], Callable[[str], Any]], posts: list[int], job: Job
-) -> Generator[tuple[list[int], list[Rating], list[tuple[int, np.ndarray]]], None, None]:
+) -> Generator[tuple[list[int], list[Rating], list[tuple[int, np.ndarray]]]]:
     """Batch by batch: the posts, their ratings, and the vectors of those that the encoder read."""
     # The encoder takes a post to each core. A language model gives all cores to one, which is saved at once.
     size, threads = (encoding.BATCH_POSTS, 0) if rater == encoding.RATER else (1, 1)

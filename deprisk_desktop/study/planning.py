@@ -103,6 +103,8 @@ def plan_for(project: Project, run: Run, job: Job, allow_unfit: bool = True) -> 
 
 def resumable(run: Run) -> bool:
     """Whether this version of the program has the run's recipe, and so can add to it."""
+    if run.holds_changes:
+        return False
     if run.recipe["rater"] == encoding.RATER:
         return encoding.is_current(run.scheme, run.recipe)
     return run.recipe["rater"] == prompting.RATER and prompting.is_current(run.recipe)

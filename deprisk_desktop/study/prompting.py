@@ -25,6 +25,7 @@ from deprisk_desktop.study.browsing import read_results
 from deprisk_desktop.study.runs import find_run
 
 RATER = "language model"
+SENTENCE_CHARACTERS = 80
 
 
 def recipe_for(project: Project, scheme: Scheme, model: LanguageFile, order: Order) -> dict[str, Any]:
@@ -79,9 +80,12 @@ class Checked:
 
     def seconds_a_post(self, recipe: dict[str, Any], characters: float) -> float:
         """A probe's measured time, and the reading of what a post has more."""
-        more = characters - sum(map(len, probe_texts())) / len(probe_texts())
+        texts = probe_texts(self.prompt.scheme)
+        more = characters - sum(map(len, texts)) / len(texts)
         readings = 1 if self.engine.fast or recipe["method"] != LOGITS else len(self.prompt.scheme.questions)
         seconds = self.probes.seconds + readings * more / self.engine.characters_per_second
+        if self.prompt.scheme.is_mind and recipe["method"] == LOGITS:  # each sentence is read again, for the evidence
+            seconds += characters / SENTENCE_CHARACTERS * self.probes.seconds / 2
         return recipe.get("trials", 1) * max(seconds, self.probes.seconds / 2)
 
 

@@ -24,6 +24,12 @@ def default_run(runs: list[Run], comparable_with: Run | None = None) -> Run | No
     return max(runs, key=merit, default=None)
 
 
+def companion_of(runs: list[Run], shown: Run | None) -> Run | None:
+    """What a person's page sets beside the run: self-states or, beside those, a severity."""
+    of_mind = bool(shown and shown.scheme.is_mind)
+    return default_run([run for run in runs if (run.scheme.weighted if of_mind else run.scheme.is_mind)])
+
+
 def find_run(project: Project, name: str | None = None, comparable_with: Run | None = None) -> Run:
     runs = list_runs(project)
     if run := default_run([run for run in runs if name in (None, run.name)], comparable_with):

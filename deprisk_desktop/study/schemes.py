@@ -6,9 +6,10 @@ from pathlib import Path
 
 import tomli_w
 
+from deprisk_desktop.domain import mind
 from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.domain.scheme_form import SchemeError, form_of, scheme_from_form
-from deprisk_desktop.domain.schemes import Scheme
+from deprisk_desktop.domain.schemes import Question, Scheme
 from deprisk_desktop.importers.source import read_small_text
 from deprisk_desktop.locations import shipped
 from deprisk_desktop.reports.files import replacing
@@ -27,8 +28,19 @@ def shipped_schemes() -> dict[str, Scheme]:
 
 @functools.cache
 def built_in_questions() -> dict[tuple[object, ...], str]:
-    """The name of the shipped scheme that has each meaning."""
-    return {question.meaning: name for name, scheme in shipped_schemes().items() for question in scheme.questions}
+    """The name of the shipped scheme that has each meaning. MIND's questions are answered only all together."""
+    return {
+        q.meaning: name for name, scheme in shipped_schemes().items() if not scheme.is_mind for q in scheme.questions
+    }
+
+
+def is_built_in(question: Question, scheme: Scheme) -> bool:
+    """Whether the starter model and the probes know this question of the scheme."""
+    if scheme.is_mind:
+        return all(
+            a.meaning == b.meaning for a, b in zip(scheme.questions, find_scheme(mind.SCHEME).questions, strict=True)
+        )
+    return question.meaning in built_in_questions()
 
 
 def known_schemes(project: Project | None) -> dict[str, Scheme]:

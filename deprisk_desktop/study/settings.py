@@ -30,7 +30,7 @@ def set_appearance(name: str) -> None:
 def _read() -> dict[str, Any]:
     try:
         return dict(json.loads((home() / "settings.json").read_bytes()))
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         return {}
 
 

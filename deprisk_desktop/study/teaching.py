@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from deprisk_desktop.analysis.evaluation import evaluate
+from deprisk_desktop.domain import mind
 from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.domain.ratings import Run
 from deprisk_desktop.domain.results import Results
+from deprisk_desktop.domain.schemes import Scheme
 from deprisk_desktop.domain.wording import counted
 from deprisk_desktop.library import head_files
 from deprisk_desktop.raters import teaching
@@ -37,6 +39,7 @@ class Lesson:
     teacher: Run
     head: PostHead
     posts: list[int]
+    held_out: np.ndarray  # each post's answers, from the fit that had not seen its author
     table: ScoreTable  # cross-validated
     split: str
 
@@ -50,9 +53,9 @@ class Lesson:
 
 def teach(project: Project, teacher: Run, job: Job | None = None, match_rates: bool = False) -> Lesson:
     job, scheme, rated = job or Job(), teacher.scheme, read_results(project, teacher)
-    rated = rated.take(np.sort(np.random.default_rng(0).permutation(np.flatnonzero(rated.rated))[:MOST_POSTS]))
+    rated = rated.take(np.sort(np.random.default_rng(0).permutation(np.flatnonzero(rated.answered))[:MOST_POSTS]))
     _require_enough(teacher, rated, _groups(rated))
-    stored = _vectors(project, rated.post.tolist(), job)
+    stored = vectors_of(project, scheme, rated.post.tolist(), job)
     rated = rated.take(np.isin(rated.post, list(stored)))
     vectors = np.array([stored[post] for post in rated.post.tolist()], np.float32)
     _require_enough(teacher, rated, groups := _groups(rated, vectors))
@@ -62,11 +65,12 @@ def teach(project: Project, teacher: Run, job: Job | None = None, match_rates: b
 
     folds = min(teaching.FOLDS, len(np.unique(groups)))
     held_out = teaching.held_out_scores(fit, vectors, groups, lambda n: job.report("Teaching", n, folds + 1, "fits"))
-    scores = evaluate(scheme, rated.answers, *scheme.settle(outputs_from(scheme, held_out)))
+    answers, probabilities = scheme.settle(outputs_from(scheme, held_out))
+    scores = evaluate(scheme, rated.answers, answers, probabilities)
     about = {"posts": len(rated), "macro_f1": scores.macro_f1, "unfit": teacher.unfit}
-    head = PostHead(scheme, encoding.sentence_head().vector_kind, fit(np.ones(len(rated), bool)), about)
+    head = PostHead(scheme, encoding.head_for(scheme).vector_kind, fit(np.ones(len(rated), bool)), about)
     split = f"in {folds} folds " + ("split by author" if rated.person.any() else "split by post, as none has an author")
-    return Lesson(teacher, head, rated.post.tolist(), ScoreTable(scheme, scores), split)
+    return Lesson(teacher, head, rated.post.tolist(), answers, ScoreTable(scheme, scores), split)
 
 
 def suggested_name(lesson: Lesson) -> str:
@@ -88,18 +92,18 @@ def keep(project: Project, lesson: Lesson, name: str, overwrite: bool = False) -
         partial.write_bytes(lesson.head.to_bytes())
 
 
-def _vectors(project: Project, posts: list[int], job: Job) -> dict[int, np.ndarray]:
+def vectors_of(project: Project, scheme: Scheme, posts: list[int], job: Job) -> dict[int, np.ndarray]:
     """The encoder first reads any post that it has not. One with no words, or not in English, has no vector."""
-    kind = encoding.sentence_head().vector_kind
+    kind, reading = encoding.head_for(scheme).vector_kind, find_scheme(mind.SCHEME) if scheme.is_mind else find_scheme()
     with project.reading() as db:
         missing = sorted(set(posts) - stored_vectors.vectors_of(db, kind, posts).keys())
     if missing:
-        make, done = encoding.rater_maker(find_scheme(), encoding.weight_type_here(job), None, job), 0
+        make, done = encoding.rater_maker(reading, encoding.weight_type_here(job), None, job), 0
         batches = labelling.rate(project, encoding.RATER, make, missing, job)
         with project.sole_writer(), contextlib.closing(batches):
             for batch, _, vectors in batches:
                 with project.transaction() as db:
-                    stored_vectors.add_vectors(db, kind, vectors)
+                    encoding.keep_vectors(db, scheme, vectors)
                 job.report("Reading the posts", done := done + len(batch), len(missing))
     with project.reading() as db:
         return stored_vectors.vectors_of(db, kind, posts)
@@ -119,8 +123,10 @@ def _require_enough(teacher: Run, rated: Results, groups: np.ndarray) -> None:
             "Label more first."
         )
     for question, answers in zip(teacher.scheme.questions, rated.answers.T, strict=True):
-        counts = np.unique(answers, return_counts=True)[1]
-        if (others := len(answers) - counts.max()) < FEWEST_OF_AN_ANSWER:
+        counts = np.unique(answers[~np.isnan(answers)], return_counts=True)[1]
+        if not len(counts):
+            raise DepRiskError(f'"{teacher.name}" never answers "{question.title}". Teach from a run that does.')
+        if (others := counts.sum() - counts.max()) < FEWEST_OF_AN_ANSWER and not question.optional:
             raise DepRiskError(
                 f'"{teacher.name}" gives the same answer to "{question.title}" on {"nearly " * bool(others)}every '
                 "post, so a head would give it always. Label more posts, including some with another answer."

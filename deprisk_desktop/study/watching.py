@@ -12,7 +12,7 @@ from deprisk_desktop.store import runs as stored_runs
 from deprisk_desktop.store.project import Project
 from deprisk_desktop.study import encoding, planning
 from deprisk_desktop.study.browsing import ResultsReader, measured_by
-from deprisk_desktop.study.runs import default_run, list_runs
+from deprisk_desktop.study.runs import companion_of, default_run, list_runs
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Snapshot:
     unfinished: Run | None  # the run that labelling would add to; None would start one
     selected: int  # posts that it is of
     waiting: int  # posts that labelling would read
+    companion: Results | None  # every post, as the run beside this one on a person's page rated it
 
 
 class Watcher:
@@ -31,19 +32,22 @@ class Watcher:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._reader = ResultsReader(project)
+        self._reader, self._beside = ResultsReader(project), ResultsReader(project)
         self._revision: int | None = None
 
     def changed(self) -> bool:
         return self._project.revision() != self._revision
 
-    def snapshot(self, run_id: int | None, selection: Selection, question: str | None = None) -> Snapshot:
+    def snapshot(
+        self, run_id: int | None, selection: Selection, question: str | None = None, paired: bool = False
+    ) -> Snapshot:
         """Of the given run, or else the default one; measured by the question, if the run has it."""
         with self._project.reading() as db:
             self._revision = self._project.revision()
             runs = list_runs(self._project)
             shown = next((run for run in runs if run.id == run_id), None) or default_run(runs)
             results = self._reader.read(shown)
+            companion = self._beside.read(other) if paired and (other := companion_of(runs, shown)) else None
             usual = [run for run in reversed(runs) if run.whole and run.recipe["rater"] == encoding.RATER]
             current = next((run for run in (shown, *usual) if run and planning.resumable(run)), None)
             selected = len(results)
@@ -56,4 +60,4 @@ class Watcher:
         times = results.time[~np.isnan(results.time)]
         days = (moment(times.min()).date(), moment(times.max()).date()) if len(times) else None
         results = measured_by(results, question if question in results.scheme.names else None)
-        return Snapshot(runs, results.select(selection), len(results), days, current, selected, waiting)
+        return Snapshot(runs, results.select(selection), len(results), days, current, selected, waiting, companion)

@@ -1,7 +1,6 @@
 """What the dialogs share: a title, a place for a problem, buttons, and a thread for slow work."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
@@ -11,8 +10,6 @@ from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.gui.job_bar import JobBar
 from deprisk_desktop.gui.lanes import Lane
 from deprisk_desktop.gui.widgets.basics import Item, button, column, frame, having, label
-
-T = TypeVar("T")
 
 
 class Dialog(QDialog):
@@ -63,7 +60,7 @@ class JobDialog(Dialog):
         self._body = frame(column(*items, spacing=12, grow=grow), "page")
         super().lay_out(self._body, self.jobs, grow=self._body)
 
-    def run_job(self, title: str, work: Callable[[Job], T], then: Callable[[T], object]) -> None:
+    def run_job[T](self, title: str, work: Callable[[Job], T], then: Callable[[T], object]) -> None:
         self.show_problem(None)
         self.jobs.start(title, work, then, otherwise=self.show_problem, stop_text="Stop")
 

@@ -8,8 +8,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QPlainTextEdit, QTabWidget, QWidget
 
 from deprisk_desktop.domain.posts import RowProblem, iso_time
+from deprisk_desktop.domain.wording import counted
 from deprisk_desktop.gui.dialogs.base import Dialog
-from deprisk_desktop.gui.widgets.basics import TextTable, choose, column, combo, having, label, offer
+from deprisk_desktop.gui.widgets.basics import TextTable, choose, column, combo, frame, having, label, offer
 from deprisk_desktop.importers.columns import Columns
 from deprisk_desktop.importers.tables import EACH_QUESTION
 from deprisk_desktop.study import importing
@@ -38,8 +39,10 @@ MOST_LISTED_ROWS = 10_000
 class ImportDialog(Dialog):
     confirmed = Signal(object, bool)  # the ImportOptions, and whether to label afterwards
 
-    def __init__(self, parent: QWidget, project: Project, path: Path) -> None:
-        super().__init__(parent, f"Import {path.name}", "Import")
+    def __init__(self, parent: QWidget, project: Project, paths: list[Path]) -> None:
+        """Several files are all of one fixed format."""
+        path, *more = paths
+        super().__init__(parent, f"Import {path.name}" + f" and {len(more):,} more" * bool(more), "Import")
         self._project, self._path, self._options = project, path, ImportOptions()
         self._own_labels: str | None = None  # the column that would become the gold run unasked
         self.roles = {role: combo(title, self._correct) for role, title in ROLES.items()}
@@ -61,7 +64,9 @@ class ImportDialog(Dialog):
         self._tabs.addTab(self.cells, "As it is in the file")
         self.label_after = having(QCheckBox("Label the new posts afterwards"), checked=True)
         advice = "Check the guessed columns against the first rows. Only these are kept; authors get pseudonyms."
-        self.lay_out(label(advice, "muted", wrap=True), grid, self._tabs, self.label_after, grow=self._tabs)
+        grid.setContentsMargins(0, 0, 0, 0)
+        self._advice, self._choices = label(advice, "muted", wrap=True), frame(grid, "page")
+        self.lay_out(self._advice, self._choices, self._tabs, self.label_after, grow=self._tabs)
         self.resize(1020, 640)
         self._refresh()
 
@@ -89,6 +94,12 @@ class ImportDialog(Dialog):
         self.lane.request(self, lambda: importing.preview(self._path, options, self._project), self._show)
 
     def _show(self, preview: Preview) -> None:
+        if preview.layout:
+            self._advice.setText(
+                f"The format is {preview.layout}, so there are no columns to choose. Authors get pseudonyms."
+            )
+            self._choices.hide()
+            self._tabs.setTabVisible(1, False)
         if self._options.labels is None:
             self._own_labels = next(iter(preview.labels), None)
         chosen = {box: getattr(preview.columns, role) for role, box in self.roles.items()}
@@ -119,13 +130,16 @@ class ImportDialog(Dialog):
 class ImportReportDialog(Dialog):
     """For an import that skipped or changed rows."""
 
-    def __init__(self, parent: QWidget, report: ImportReport, problems: list[RowProblem]) -> None:
+    def __init__(self, parent: QWidget, done: list[tuple[ImportReport, list[RowProblem]]]) -> None:
         super().__init__(parent, "Import finished")
-        lines = [f"Row {problem.row}: {problem.cause}" for problem in problems[:MOST_LISTED_ROWS]]
+        problems = [(f"{report.file.name}, row" if len(done) > 1 else "Row", p) for report, each in done for p in each]
+        lines = [f"{place} {problem.row}: {problem.cause}" for place, problem in problems[:MOST_LISTED_ROWS]]
+        added = counted(sum(report.added for report, _ in done), "post")
+        told = done[0][0].lines() if len(done) == 1 else [f"Imported {added} from {len(done):,} files."]
         more = [f"… and {len(problems) - len(lines):,} more"] if len(problems) > len(lines) else []
         rows = having(
             QPlainTextEdit("\n".join(lines + more), readOnly=True, tabChangesFocus=True), accessibleName="The rows"
         )
-        self.summary = label("\n".join(report.lines()), wrap=True)
+        self.summary = label("\n".join(told), wrap=True)
         self.lay_out(self.summary, rows, grow=rows)
         self.resize(680, 380)

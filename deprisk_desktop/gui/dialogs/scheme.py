@@ -40,7 +40,7 @@ KINDS = (
 # The fields that each kind of question has, beside its title and definition.
 FIELDS = {
     Kind.YES_NO: ("weight", "flag"),
-    Kind.ONE_OF: ("options",),
+    Kind.ONE_OF: ("options", "optional"),
     Kind.ORDINAL: ("options", "weight"),
     Kind.NUMERIC: ("minimum", "maximum", "weight"),
 }
@@ -153,7 +153,9 @@ class SchemeDialog(Dialog):
         fields = self._current
         self.question.setText(fields.get("title", ""))
         choose(self.kind, fields.get("kind", Kind.YES_NO.value))
-        options = (": ".join(option.values()) for option in fields.get("options", ()))
+        options = (
+            ": ".join(filter(None, map(option.get, ("name", "definition")))) for option in fields.get("options", ())
+        )
         for box, text in ((self.definition, fields.get("definition", "")), (self.options, "\n".join(options))):
             with QSignalBlocker(box):
                 box.setPlainText(text)
@@ -173,7 +175,9 @@ class SchemeDialog(Dialog):
 
     def _read_options(self) -> None:
         lines = (line.split(":", 1) for line in self.options.toPlainText().splitlines() if line.strip())
-        self._set("options", [dict(zip(("name", "definition"), map(str.strip, line), strict=False)) for line in lines])
+        codes = {option["name"]: option.get("code", 0) for option in self._current.get("options", ())}
+        options = [dict(zip(("name", "definition"), map(str.strip, line), strict=False)) for line in lines]
+        self._set("options", [option | {"code": codes.get(option["name"], 0)} for option in options])
 
     def _retitle_question(self, title: str) -> None:
         self._retitle(self._current, title)

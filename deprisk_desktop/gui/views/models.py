@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
@@ -28,8 +27,6 @@ from deprisk_desktop.gui.widgets.basics import (
 from deprisk_desktop.library.catalogue import LanguageEntry
 from deprisk_desktop.study import bundling, library, shelf
 from deprisk_desktop.study.shelf import Model, Shelf
-
-T = TypeVar("T")
 
 
 class ModelsView(QWidget):
@@ -161,7 +158,7 @@ class ModelsView(QWidget):
         dialog.confirmed.connect(start)
         dialog.open()
 
-    def _start(
+    def _start[T](
         self, title: str, work: Callable[[Job], T], then: Callable[[T], object] = id, stop: str = "Cancel"
     ) -> None:
         if self._jobs.free():

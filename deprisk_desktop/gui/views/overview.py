@@ -100,9 +100,9 @@ class OverviewView(QWidget):
 
 
 def _headline(figures: Overview) -> tuple[str, str, str]:
-    """The highest band or, of options in no order, the commonest."""
+    """The gravest band or, of options in no order, the commonest."""
     measure = figures.measure
-    number = len(measure.bands) - 1 if measure.ordered else int(figures.bands.argmax())
+    number = measure.gravest_band if measure.ordered else int(figures.bands.argmax())
     name, posts = measure.bands[number].name, figures.bands[number]
     title = {Kind.YES_NO: measure.title}.get(measure.kind, name if measure.named_ranges else f"{measure.title}: {name}")
     note = counted(posts, "post") + f" scoring {measure.band_range(number)}" * measure.named_ranges

@@ -1,27 +1,25 @@
-"""Everyone in a list, and one person's posts over time."""
+"""Everyone in a list, beside the page of the one who is chosen."""
 
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QSplitter, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from deprisk_desktop.analysis.people import People, people
+from deprisk_desktop.domain.orders import Scope
 from deprisk_desktop.domain.results import Results
 from deprisk_desktop.domain.schemes import Kind
 from deprisk_desktop.domain.wording import shortened
 from deprisk_desktop.gui.lanes import Lane
 from deprisk_desktop.gui.theme import colours
+from deprisk_desktop.gui.views.person import PersonPage
 from deprisk_desktop.gui.widgets.array_table import ArrayTable, Column, Index, ranks
 from deprisk_desktop.gui.widgets.basics import column, frame
-from deprisk_desktop.gui.widgets.chart_card import ChartCard
 from deprisk_desktop.gui.widgets.empty_state import OrEmpty
-from deprisk_desktop.gui.widgets.post_panel import PostPanel
-from deprisk_desktop.reports.figures import Chart
-from deprisk_desktop.reports.time_charts import timeline_chart
 from deprisk_desktop.study.projects import Project
 
 SPARK_POINTS = 40
@@ -32,12 +30,12 @@ class Sparkline:
     heights: np.ndarray  # from 0 to 1
 
     @classmethod
-    def of(cls, everyone: People, row: int) -> "Sparkline":
+    def of(cls, everyone: People, row: int) -> Sparkline:
         """A long timeline is thinned to its peaks, so that a one-post crisis stays in sight."""
         timeline = everyone.timeline(row)
         scores, lowest, highest = timeline.score[timeline.rated], timeline.measure.lowest, timeline.measure.highest
         starts = np.linspace(0, len(scores), min(len(scores), SPARK_POINTS), endpoint=False, dtype=int)
-        return cls((np.maximum.reduceat(scores, starts) - lowest) / (highest - lowest))
+        return cls((timeline.measure.gravest.reduceat(scores, starts) - lowest) / (highest - lowest))
 
     def __str__(self) -> str:
         return "Post by post"
@@ -72,7 +70,7 @@ COLUMNS = (
     Column("Most often", 0, lambda p, n: _figure(p.usual[n], p.ordered.measure.say_value), lambda p: p.usual),
     Column("Flag", 76, lambda p, n: _figure(p.flagged[n]), lambda p: p.flagged),
 )
-SPARKLINE, MEAN, PEAK, USUAL, FLAG = 1, 3, 4, 5, 6
+SPARKLINE, POSTS, MEAN, PEAK, USUAL, FLAG = range(1, 7)
 
 
 class PeopleView(QWidget):
@@ -80,32 +78,37 @@ class PeopleView(QWidget):
         super().__init__()
         self._reading = reading
         self._results: Results | None = None
-        self._timeline: Results | None = None
-        self._post: int | None = None
+        self._layout = False, False
+        self.companion: Results | None = None
+        self.scope = Scope()  # of the filters
         self.everyone: People | None = None
         self.wanted: int | None = None  # the person to choose at the next listing
 
         self.table = ArrayTable("People", COLUMNS, MEAN, Qt.SortOrder.DescendingOrder)
         self.table.sort_changed.connect(self._list_from_top)
         self.table.row_chosen.connect(self._prepare_person)
-        self.card, self.panel = ChartCard(drawing), PostPanel(project, wide=True)
-        self.card.canvas.setMinimumHeight(110)  # this page does not scroll
-        self.card.canvas.chosen.connect(self._open_post)
-
-        person = QSplitter(Qt.Orientation.Vertical, handleWidth=12, childrenCollapsible=False)
-        person.addWidget(self.card)
-        person.addWidget(self.panel)
-        person.setSizes([340, 250])
-        split = QSplitter(handleWidth=12, childrenCollapsible=False)
+        self.page = PersonPage(project, reading, drawing)
+        self._split = split = QSplitter(handleWidth=12, childrenCollapsible=False)
         split.addWidget(frame(column(self.table, margin=6)))
-        split.addWidget(person)
+        split.addWidget(self.page)
         split.setSizes([480, 670])
         self.body = OrEmpty(split)
         self.setLayout(column(self.body, margin=16))
 
     def show_results(self, results: Results) -> None:
+        self._arrange(results)
         self._results, sort = results, self.table.sorter()
         self._reading.request(self, lambda: (everyone := people(results), sort(everyone)), self._show)
+
+    def _arrange(self, results: Results) -> None:
+        """The gravest come first, and the list makes room for a summary."""
+        (was_positive, was_narrow), header = self._layout, self.table.horizontalHeader()
+        self._layout = positive, narrow = results.measure.positive, results.scheme.is_mind or self.companion is not None
+        if positive != was_positive:
+            with QSignalBlocker(header):
+                header.setSortIndicator(MEAN, Qt.SortOrder.AscendingOrder if positive else Qt.SortOrder.DescendingOrder)
+        if narrow != was_narrow:
+            self._split.setSizes([266, 884] if narrow else [480, 670])
 
     def _list_from_top(self) -> None:
         self.table.clear_choice()
@@ -127,28 +130,23 @@ class PeopleView(QWidget):
     def _fit_columns(self, results: Results) -> None:
         measure, flag = results.measure, results.scheme.flag_title
         ordered, yes_no = measure.ordered, measure.kind == Kind.YES_NO
-        shown = {SPARKLINE: ordered, MEAN: ordered, PEAK: ordered and not yes_no, USUAL: not ordered, FLAG: bool(flag)}
+        wide = not self._layout[1]
+        shown = {
+            SPARKLINE: ordered and (wide or not flag),
+            POSTS: wide,
+            MEAN: ordered,
+            PEAK: ordered and wide and not yes_no,
+        }
+        shown |= {USUAL: not ordered, FLAG: bool(flag)}
         for number, visible in shown.items():
             self.table.setColumnHidden(number, not visible)
         self.table.retitle(SPARKLINE, shortened(measure.title, 18))
+        self.table.retitle(PEAK, measure.gravest_title)
         self.table.retitle(MEAN, "Share" if yes_no else "Mean")
         self.table.retitle(FLAG, textwrap.fill(flag, 9, max_lines=2, placeholder="…"))
 
     def _prepare_person(self, row: int) -> None:
         assert self.everyone is not None
-        timeline, name = self.everyone.timeline(row), str(self.everyone.pseudonym[row])
-        self._reading.request(
-            self.card, lambda: timeline_chart(timeline, name), lambda c: self._show_person(timeline, c)
+        self.page.show_person(
+            self.everyone.timeline(row), self.companion, str(self.everyone.pseudonym[row]), self.scope
         )
-
-    def _show_person(self, timeline: Results, chart: Chart) -> None:
-        self._timeline = timeline
-        self.card.show_chart(chart)
-        gravest = timeline.post[np.nan_to_num(timeline.score + timeline.flagged / 2, nan=-np.inf).argmax()]
-        self._open_post(self._post if self._post is not None and self._post in timeline.post else int(gravest))
-
-    def _open_post(self, post: int) -> None:
-        if self._timeline is not None and post in self._timeline.post:
-            self._post = post
-            self.card.canvas.ring(post)
-            self.panel.show_post(self._timeline, int(np.flatnonzero(self._timeline.post == post)[0]))

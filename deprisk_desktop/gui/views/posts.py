@@ -43,7 +43,7 @@ class PostsView(QWidget):
 
         opening = functools.lru_cache(2000)(lambda post: browsing.opening(project, post))
         columns = [
-            Column("Severity", 200, Badge.of, lambda r: r.score + r.flagged / 2, BadgeDelegate),
+            Column("Severity", 200, Badge.of, lambda r: r.gravity, BadgeDelegate),
             Column("Post", 0, lambda r, n: opening(int(r.post[n])), lambda r: r.post),
             Column(
                 "Person",

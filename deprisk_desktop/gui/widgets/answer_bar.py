@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton
 
 from deprisk_desktop.domain.schemes import Kind, Question
+from deprisk_desktop.domain.wording import capitalised
 from deprisk_desktop.gui.theme import colours
 from deprisk_desktop.gui.widgets.basics import tooltip
 
@@ -66,7 +67,10 @@ class AnswerBar(QAbstractButton):
             painter.setPen(QColor(palette.text if strong else palette.muted))
             area.adjust(5, 0, -5, 0)
             words = self.question.title if yes_no else f"{self.question.title}: {said}"
+            if self.question.optional:  # the answer is what tells, and so is what must not be cut
+                words = f"{capitalised(said)} ({self.question.title.lower()})"
             room = TITLE_WIDTH - 8 if yes_no else int(area.width()) - FIGURE_WIDTH
+            cut = Qt.TextElideMode.ElideRight if self.question.optional else Qt.TextElideMode.ElideMiddle
             middle, figure = Qt.AlignmentFlag.AlignVCenter, self._percent() or said * yes_no
-            painter.drawText(area, middle, painter.fontMetrics().elidedText(words, Qt.TextElideMode.ElideMiddle, room))
+            painter.drawText(area, middle, painter.fontMetrics().elidedText(words, cut, room))
             painter.drawText(area, middle | Qt.AlignmentFlag.AlignRight, figure)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from deprisk_desktop.domain.measures import Measure
-from deprisk_desktop.domain.ratings import UNTOUCHED
+from deprisk_desktop.domain.ratings import NOT_ANNOTATED, UNTOUCHED
 from deprisk_desktop.domain.results import Results
 from deprisk_desktop.domain.wording import capitalised, shortened
 from deprisk_desktop.gui.theme import colours
@@ -24,14 +24,14 @@ class Badge:
     flag: str
 
     @classmethod
-    def of(cls, results: Results, row: int) -> "Badge":
+    def of(cls, results: Results, row: int) -> Badge:
         band, measure = int(results.band[row]), results.measure
         if band < 0:
-            cause = results.not_rated[row]
+            cause = results.not_rated[row] or NOT_ANNOTATED
             return cls(measure, band, cause.capitalize() if cause in UNTOUCHED else f"Not rated: {cause}", "")
         text = shortened(capitalised(measure.say(results.score[row])), 22)
         questions = zip(results.scheme.questions, results.answers[row], strict=True)
-        return cls(measure, band, text, ", ".join(q.title for q, answer in questions if q.flag and answer))
+        return cls(measure, band, text, ", ".join(q.title for q, answer in questions if q.flag and answer == 1))
 
     def __str__(self) -> str:
         return f"{self.text}, {self.flag}" if self.flag else self.text

@@ -3,7 +3,6 @@
 import html
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import (
@@ -32,11 +31,10 @@ from deprisk_desktop.domain.errors import explain
 STRETCH = None
 ROW_HEIGHT = 32
 LIST_ROW_HEIGHT = 38
-Q = TypeVar("Q", bound=QObject)
 Item = QWidget | QLayout | None
 
 
-def having(target: Q, **properties: object) -> Q:
+def having[Q: QObject](target: Q, **properties: object) -> Q:
     """Set Qt properties by name. The constructors' type stubs leave out inherited ones."""
     for name, value in properties.items():
         if not target.setProperty(name, value):

@@ -20,14 +20,14 @@ _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Ke
 
 
 class ChartCard(QFrame):
-    def __init__(self, lane: Lane) -> None:
+    def __init__(self, lane: Lane, *actions: QWidget) -> None:
         super().__init__()
         self.setObjectName("card")
         self._lane = lane
         self.canvas = ChartCanvas(lane)
         self._title, self._caption = label(role="heading"), label(role="muted")
         self._caption.setMinimumWidth(1)
-        heading = row(self._title, self._caption, STRETCH, button("Save…", self._ask_and_save, "link"))
+        heading = row(self._title, self._caption, STRETCH, *actions, button("Save…", self._ask_and_save, "link"))
         self.setLayout(column(heading, self.canvas, margin=12, spacing=4, grow=self.canvas))
 
     def show_chart(self, chart: Chart) -> None:
@@ -86,7 +86,8 @@ class ChartCanvas(QWidget):
             painter.drawImage(0, 0, self._image)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             marks = self.chart.marks if self.chart and self._ringed is not None else ()
-            ringed = next((n for n, mark in enumerate(marks) if mark.leads_to == self._ringed), None)
+            alike = [n for n, mark in enumerate(marks) if mark.leads_to == self._ringed]
+            ringed = min(alike, key=lambda n: type(marks[n].leads_to) is not type(self._ringed), default=None)
             for number, colour in ((self._pointed, colours().accent), (ringed, colours().text)):
                 if number is not None:
                     painter.setPen(QPen(QColor(colour), 1.4))

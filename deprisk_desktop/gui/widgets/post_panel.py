@@ -1,11 +1,14 @@
 """One post: its band, its answers with their probabilities, and the sentences behind them."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import QEvent, Signal
-from PySide6.QtGui import QColor, QTextBlockFormat, QTextCharFormat, QTextCursor
+from PySide6.QtGui import QColor, QFont, QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFrame, QScrollArea, QTextEdit
 
+from deprisk_desktop.domain import mind
 from deprisk_desktop.domain.posts import iso_day, post_name
 from deprisk_desktop.domain.ratings import Run
 from deprisk_desktop.domain.results import Results
@@ -32,6 +35,7 @@ class PostPanel(QFrame):
         self.setObjectName("card")
         self._project, self._wide = project, wide
         self._shown: tuple[int, Run | None, str] | None = None
+        self._quoted: Sequence[str] = ()
         self._person = 0
         self.badge, self.bars = BadgeLabel(), list[AnswerBar]()
         self._about, self._hint = label(role="muted"), label(role="muted", wrap=True)
@@ -49,15 +53,21 @@ class PostPanel(QFrame):
         heading = row(self.badge, self._to_person, grow=self.badge)
         reading = column(heading, self._about, self.text, grow=self.text)
         if wide:
-            self.setLayout(row(reading, column(answers, STRETCH), margin=14, spacing=16, grow=reading))
+            self._hint.hide()
+            self.setLayout(row(reading, column(answers, spacing=0), margin=14, spacing=16, grow=reading))
         else:
             self.setLayout(column(reading, answers, margin=14, grow=reading))
 
-    def show_post(self, results: Results, number: int) -> None:
+    def show_post(self, results: Results, number: int, quoted: Sequence[str] = ()) -> None:
+        """Any of the `quoted` words that the post holds are highlighted too."""
         post, badge = int(results.post[number]), Badge.of(results, number)
+        if results.scheme.is_mind and badge.band >= 0:
+            turns = (name for name, way in zip(mind.CHANGES, results.changes[number], strict=True) if abs(way) > 0)
+            badge = replace(badge, text=f"{results.measure.title}: {badge.text}", flag=", ".join(turns).capitalize())
         shown = (post, results.run, str(badge))
-        if shown == self._shown:  # a refresh must not disturb someone who is reading
+        if shown == self._shown and not quoted:  # a refresh must not disturb someone who is reading
             return
+        self._quoted = quoted
         self._shown, self._person = shown, int(results.person[number])
         self._post = browsing.read_post(self._project, results.run, post)
         names = results.names
@@ -87,6 +97,9 @@ class PostPanel(QFrame):
         }
         for number, answer in enumerate(() if rating.answers is None else rating.answers.tolist()):
             question = self.bars[number].question
+            self.bars[number].setVisible(shown := not (math.isnan(answer) or (question.optional and not answer)))
+            if not shown:
+                continue
             chance = by_answer.get((number, 1 if question.kind == Kind.YES_NO else answer), math.nan)
             self.bars[number].show_answer(answer, chance, question.name in rating.evidence)
         self._highlight(None)
@@ -104,7 +117,7 @@ class PostPanel(QFrame):
                 bar.clicked.connect(lambda checked, bar=bar: self._highlight(bar if checked else None))
                 self._bar_list.addWidget(bar)
             self._answers.setMaximumHeight(height := min(len(questions), MOST_BARS) * answer_bar.HEIGHT)
-            self._answers.setMinimumHeight(min(height, 8 * answer_bar.HEIGHT))
+            self._answers.setMinimumHeight(min(height, (4 if self._wide else 8) * answer_bar.HEIGHT))
 
     def _highlight(self, only: AnswerBar | None) -> None:
         text, spans = self._post.text, self._post.rating.evidence
@@ -122,17 +135,23 @@ class PostPanel(QFrame):
             bar.setChecked(bar is only)
             for span in spans.get(bar.question.name, ()) if only in (None, bar) else ():
                 reasons[span] = [*reasons.pop(span, ()), bar.question]
-        for (start, end), questions in reasons.items():
-            style = QTextCharFormat()
-            style.setBackground(QColor(colours().flag_evidence if questions[-1].flag else colours().evidence))
-            style.setToolTip(tooltip(", ".join(question.title for question in questions)))
+        quoted = [
+            (start, start + len(words)) for words in self._quoted if not only and (start := text.find(words)) >= 0
+        ]
+        for start, end in [*reasons, *quoted]:
+            questions, style = reasons.get((start, end), []), QTextCharFormat()
+            style.setBackground(
+                QColor(colours().flag_evidence if questions and questions[-1].flag else colours().evidence)
+            )
+            style.setToolTip(tooltip(", ".join(question.title for question in questions) or "Quoted in the summary"))
+            style.setFontWeight(QFont.Weight.DemiBold if (start, end) in quoted else QFont.Weight.Normal)
             cursor.setPosition(_qt_offset(text, start))
             cursor.setPosition(_qt_offset(text, end), QTextCursor.MoveMode.KeepAnchor)
             cursor.mergeCharFormat(style)
         cursor.endEditBlock()
 
         flagged = [span for span, questions in reasons.items() if questions[-1].flag]
-        cursor.setPosition(_qt_offset(text, min(flagged or reasons, default=(0, 0))[1]))
+        cursor.setPosition(_qt_offset(text, min(quoted or flagged or reasons, default=(0, 0))[1]))
         self.text.setTextCursor(cursor)  # brings the evidence into view
         self._hint.setText("Choose an answer to see its own evidence." if len(spans) > 1 else "")
 

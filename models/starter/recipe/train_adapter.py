@@ -6,7 +6,7 @@ one, so that its vectors stay useful for other codebooks.
 
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import corpus
@@ -15,19 +15,21 @@ import torch
 from safetensors.torch import save_file
 from sklearn.metrics import average_precision_score
 from torch.nn import functional
-from torch.nn.utils import parametrize
 from transformers import AutoTokenizer, BertModel
 
 from deprisk_desktop.domain.sentences import WINDOW_WORDS
-from deprisk_desktop.library.catalogue import starter
+from deprisk_desktop.library.catalogue import EncoderEntry, starter
 
 RANK = 32
 EPOCHS = 5
 BATCH_TOKENS = 1200
 LEARNING_RATE = 1.5e-3
 MEANING_WEIGHT = 0.25
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+FAST_AT_BF16 = DEVICE == "cuda" or torch.cpu._is_avx512_bf16_supported()
 NO_STOPS = str.maketrans("", "", ".!?")
 
+torch.set_default_device(DEVICE)
 Example = tuple[str, np.ndarray]
 
 
@@ -37,9 +39,9 @@ class LowRank(torch.nn.Module):
         self.up = torch.nn.Parameter(torch.zeros(rows, RANK))
         self.down = torch.nn.Parameter(torch.randn(RANK, columns) / columns**0.5)
 
-    def forward(self, weight: torch.Tensor) -> torch.Tensor:
-        with torch.autocast("cpu", enabled=False):
-            return weight + self.up @ self.down
+    def forward(self, _: torch.nn.Module, inputs: tuple[torch.Tensor], outputs: torch.Tensor) -> torch.Tensor:
+        """A hook on the linear layer that it changes."""
+        return outputs + functional.linear(functional.linear(inputs[0], self.down), self.up)
 
 
 def examples_of(posts: list[corpus.Post], comments: list[corpus.Post], rng: random.Random) -> list[Example]:
@@ -78,7 +80,7 @@ def batches(tokens: list[list[int]], chosen: list[int], rng: random.Random) -> I
 
 def embed(model: BertModel, ids: torch.Tensor) -> torch.Tensor:
     mask = ids > 0
-    with torch.autocast("cpu", torch.bfloat16):
+    with torch.autocast(DEVICE, torch.bfloat16, FAST_AT_BF16):
         states = model(input_ids=ids, attention_mask=mask).last_hidden_state
     return (states.float() * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
 
@@ -92,51 +94,61 @@ def embed_all(model: BertModel, tokens: list[list[int]]) -> torch.Tensor:
     return vectors
 
 
-def attach_adapter(model: BertModel) -> dict[str, torch.nn.Parameter]:
-    """Freeze the model but for its biases, norms and new low-rank terms; return those by their names in the file."""
+def attach_adapter(model: BertModel, frozen: int) -> dict[str, torch.nn.Parameter]:
+    """Freeze the model but for its biases, norms and new low-rank terms; return those by their names in the file.
+
+    The first `frozen` layers stay wholly as they are, which saves time.
+    """
     model.requires_grad_(False)
-    trained = {name: value for name, value in model.named_parameters() if value.ndim == 1}
+    fixed = ("embeddings", *(f"encoder.layer.{number}." for number in range(frozen))) if frozen else ()
+    trained = {
+        name: value for name, value in model.named_parameters() if value.ndim == 1 and not name.startswith(fixed)
+    }
     for name, module in list(model.named_modules()):
-        if isinstance(module, torch.nn.Linear):
+        if isinstance(module, torch.nn.Linear) and not name.startswith(fixed):
             change = LowRank(*module.weight.shape)
-            parametrize.register_parametrization(module, "weight", change)
+            module.register_forward_hook(change)
             trained |= {f"{name}.weight.up": change.up, f"{name}.weight.down": change.down}
     return {name: value.requires_grad_() for name, value in trained.items()}
 
 
-def main(public: Path) -> None:
-    rng = random.Random(0)
-    torch.manual_seed(0)
-    graded = corpus.read_posts(public)
-    posts = graded + corpus.written_posts() + corpus.written_sentences()
-    comments = corpus.everyday_comments(public, graded)[: corpus.ADAPTER_COMMENTS]
-    train = examples_of([p for p in posts if not p.held_out], [c for c in comments if not c.held_out], rng)
-    check = [example for post in posts if post.held_out for example in post.sentences()]
+def adapt(
+    entry: EncoderEntry,
+    texts: list[str],
+    telling: list[bool],
+    biases: torch.Tensor,
+    loss_of: Callable[[torch.Tensor, list[int]], torch.Tensor],
+    check: list[str],
+    judge: Callable[[np.ndarray], str],
+    rng: random.Random,
+    frozen: int = 0,
+    idle_share: float = 0.55,
+) -> np.ndarray:
+    """Train and save the entry's adapter. Returns the linear layer that gave the outputs, with its bias last.
 
-    entry = starter()
+    `loss_of` gets a batch's outputs and its places among the texts. `judge` gets the outputs for `check`.
+    """
+    torch.manual_seed(0)
     tokeniser = AutoTokenizer.from_pretrained(entry.repository)
-    tokens, check_tokens = (
-        tokeniser([text for text, _ in part], truncation=True, max_length=72)["input_ids"] for part in (train, check)
-    )
-    targets = torch.tensor(np.array([chances for _, chances in train]), dtype=torch.float32)
+    tokens, check_tokens = (tokeniser(part, truncation=True, max_length=72)["input_ids"] for part in (texts, check))
     model = BertModel.from_pretrained(entry.repository, add_pooling_layer=False, attention_probs_dropout_prob=0.0)
+    model.to(DEVICE)
     meanings = embed_all(model, tokens)
     meanings -= meanings.mean(0)
 
     model.encoder.layer = model.encoder.layer[: entry.layers]
     sample = embed_all(model, rng.sample(tokens, 2000))
     centre, scale = sample.mean(0), sample.std(0)
-    trained = attach_adapter(model)
+    trained = attach_adapter(model, frozen)
     initial = {name: value.detach().clone() for name, value in trained.items() if value.ndim == 1}
-    classify = torch.nn.Linear(len(centre), len(corpus.EMOTIONS))
+    classify = torch.nn.Linear(len(centre), len(biases))
     recover = torch.nn.Linear(len(centre), len(centre))
-    classify.bias.data.fill_(-3)
+    classify.bias.data = biases
     recover.weight.data = torch.eye(len(centre))
 
     # Most sentences express nothing: each epoch takes all the others and a fresh part of those.
-    telling = targets.any(1).tolist()
     epochs = [
-        list(batches(tokens, [i for i, keep in enumerate(telling) if keep or rng.random() < 0.55], rng))
+        list(batches(tokens, [i for i, keep in enumerate(telling) if keep or rng.random() < idle_share], rng))
         for _ in range(EPOCHS)
     ]
     parameters = [*trained.values(), *classify.parameters(), *recover.parameters()]
@@ -148,19 +160,40 @@ def main(public: Path) -> None:
         model.train()
         for group, ids in epoch:
             vectors = (embed(model, ids) - centre) / scale
-            emotion_loss = functional.binary_cross_entropy_with_logits(classify(vectors), targets[group])
             meaning_loss = 1 - functional.cosine_similarity(recover(vectors), meanings[group]).mean()
             optimiser.zero_grad()
-            (emotion_loss + MEANING_WEIGHT * meaning_loss).backward()
+            (loss_of(classify(vectors), group) + MEANING_WEIGHT * meaning_loss).backward()
             torch.nn.utils.clip_grad_norm_(parameters, 1.0)
             optimiser.step()
             schedule.step()
-        scores = classify((embed_all(model, check_tokens) - centre) / scale).detach().numpy()
-        precision = average_precision_score(np.array([chances for _, chances in check]) > 0.5, scores, average=None)
-        print(f"epoch {number}: held-out average precision {precision.round(2)}, mean {precision.mean():.3f}")
+        outputs = classify((embed_all(model, check_tokens) - centre) / scale).detach().cpu().numpy()
+        print(f"epoch {number}: held-out {judge(outputs)}", flush=True)
 
     changes = {name: (value.detach() - initial.get(name, 0)).half() for name, value in trained.items()}
     save_file(changes, entry.adapter)
+    slopes = (classify.weight / scale).T
+    return torch.vstack([slopes, classify.bias - centre @ slopes]).detach().cpu().numpy()
+
+
+def main(public: Path) -> None:
+    rng = random.Random(0)
+    graded = corpus.read_posts(public)
+    posts = graded + corpus.written_posts() + corpus.written_sentences()
+    comments = corpus.everyday_comments(public, graded)[: corpus.ADAPTER_COMMENTS]
+    train = examples_of([p for p in posts if not p.held_out], [c for c in comments if not c.held_out], rng)
+    check = [example for post in posts if post.held_out for example in post.sentences()]
+    targets = torch.tensor(np.array([chances for _, chances in train]), dtype=torch.float32)
+
+    def loss_of(logits: torch.Tensor, group: list[int]) -> torch.Tensor:
+        return functional.binary_cross_entropy_with_logits(logits, targets[group])
+
+    def judge(logits: np.ndarray) -> str:
+        precision = average_precision_score(np.array([chances for _, chances in check]) > 0.5, logits, average=None)
+        return f"average precision {precision.round(2)}, mean {precision.mean():.3f}"
+
+    texts, check_texts = ([text for text, _ in part] for part in (train, check))
+    biases = torch.full([len(corpus.EMOTIONS)], -3.0)
+    adapt(starter(), texts, targets.any(1).tolist(), biases, loss_of, check_texts, judge, rng)
 
 
 if __name__ == "__main__":

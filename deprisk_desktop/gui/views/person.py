@@ -1,0 +1,77 @@
+"""One person's page: their posts over time, their summary, and the post that either leads to."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSplitter
+
+from deprisk_desktop.domain.orders import Scope
+from deprisk_desktop.domain.ratings import NOT_LABELLED
+from deprisk_desktop.domain.results import Results
+from deprisk_desktop.gui.lanes import Lane
+from deprisk_desktop.gui.widgets.basics import button
+from deprisk_desktop.gui.widgets.chart_card import ChartCard
+from deprisk_desktop.gui.widgets.post_panel import PostPanel
+from deprisk_desktop.gui.widgets.summary_panel import SummaryPanel
+from deprisk_desktop.reports.figures import Chart
+from deprisk_desktop.reports.self_state_chart import MeasuredPost, self_state_chart
+from deprisk_desktop.reports.time_charts import timeline_chart
+from deprisk_desktop.study.projects import Project
+
+
+class PersonPage(QSplitter):
+    states_wanted = Signal()
+
+    def __init__(self, project: Project, reading: Lane, drawing: Lane) -> None:
+        super().__init__(Qt.Orientation.Vertical, handleWidth=12, childrenCollapsible=False)
+        self._reading = reading
+        self._states: Results | None = None
+        self._measured: Results | None = None
+        self.post: int | None = None  # the one that is open, or is to be
+
+        self.label_states = button("Label self-states", self.states_wanted.emit, "link")
+        self.label_states.setToolTip("For well-being, moments of change and a summary.")
+        self.card, self.panel = ChartCard(drawing, self.label_states), PostPanel(project, wide=True)
+        self.card.canvas.setMinimumHeight(110)  # this page does not scroll
+        self.card.canvas.chosen.connect(self._open)
+        self.summary = SummaryPanel(project, reading)
+        self.summary.hide()
+        self.summary.text.cited.connect(self._open)
+        above = QSplitter(handleWidth=12, childrenCollapsible=False)
+        above.addWidget(self.card)
+        above.addWidget(self.summary)
+        above.setSizes([540, 350])
+        self.addWidget(above)
+        self.addWidget(self.panel)
+        self.setSizes([420, 170])
+
+    def show_person(self, timeline: Results, companion: Results | None, pseudonym: str, scope: Scope) -> None:
+        """The companion has every post. One of the two may be of self-states, and the other then gives the severity."""
+        beside = None if companion is None else companion.take(np.searchsorted(companion.post, timeline.post))
+        states, measured = (timeline, beside) if timeline.scheme.is_mind else (beside, timeline)
+
+        def chart() -> Chart:
+            return (
+                timeline_chart(timeline, pseudonym) if states is None else self_state_chart(states, measured, pseudonym)
+            )
+
+        def show(chart: Chart) -> None:
+            self._states, self._measured = states, measured
+            self.card.show_chart(chart)
+            self.label_states.setVisible(states is None or NOT_LABELLED in states.not_rated)
+            self.summary.setVisible(states is not None)
+            if states is not None:
+                self.summary.show_person(states, scope)
+            gravest = timeline.post[np.nan_to_num(timeline.gravity, nan=-np.inf).argmax()]
+            kind = int if timeline is states else MeasuredPost
+            self._open(self.post if self.post is not None and self.post in timeline.post else kind(gravest))
+
+        self._reading.request(self, chart, show)
+
+    def _open(self, post: int, quoted: Sequence[str] = ()) -> None:
+        by_measure = self._states is None or (isinstance(post, MeasuredPost) and self._measured is not None)
+        if (results := self._measured if by_measure else self._states) is not None and post in results.post:
+            self.post = post
+            self.card.canvas.ring(post)
+            self.panel.show_post(results, int(np.flatnonzero(results.post == post)[0]), quoted)

@@ -1,0 +1,36 @@
+"""Moments of change that were annotated or learned, and the sequences of posts round them that came with the data."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import astuple
+
+import numpy as np
+from sqlite_utils import Database
+
+from deprisk_desktop.domain.posts import PostSequence
+from deprisk_desktop.domain.ratings import Run
+
+MARKS = np.dtype([("post", "i8"), ("switch", "f4"), ("escalation", "f4")])
+
+
+def add_marks(db: Database, run: Run, marks: Iterable[tuple[int, float, float]]) -> None:
+    """1, 0 or NaN for a post's switch and escalation. Those that it has already are kept."""
+    db.conn.executemany("INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?)", ((run.id, *mark) for mark in marks))
+
+
+def marks_of(db: Database, run: Run) -> np.ndarray:
+    return np.fromiter(db.execute("SELECT post, switch, escalation FROM changes WHERE run = ?", [run.id]), MARKS)
+
+
+def add_sequence(db: Database, sequence: PostSequence) -> bool:
+    """Returns whether it is new."""
+    *about, posts, summary = astuple(sequence)
+    sql = "INSERT OR IGNORE INTO sequences VALUES (?, ?, ?, ?, ?)"
+    return bool(db.execute(sql, [*about, json.dumps(posts), summary]).rowcount)
+
+
+def all_sequences(db: Database) -> list[PostSequence]:
+    rows = db.execute("SELECT timeline, name, change, posts, summary FROM sequences ORDER BY rowid")
+    return [
+        PostSequence(t, name, change, tuple(json.loads(posts)), summary) for t, name, change, posts, summary in rows
+    ]
