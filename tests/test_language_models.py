@@ -125,7 +125,7 @@ def test_a_model_that_wants_an_opening_token_gets_one(tmp_path, template):
 def test_a_post_longer_than_the_context_is_read_whole_in_parts(tmp_path, monkeypatch, joint):
     rater = LogitRater(path := tiny_models.write_model(tmp_path / "tiny.gguf", context=700), PROMPT, True)
     words, chat, read, scores = [f"w{number}x" for number in range(500)], Chat(path), [], rater._scores
-    monkeypatch.setattr(rater, "_scores", lambda tokens: read.append(tokens) or scores(tokens))
+    monkeypatch.setattr(rater, "_scores", lambda tokens, forks: read.append(tokens) or scores(tokens, forks))
     rating, _ = rater(joint.join(words))
     parts = ["".join(map(chat.text_of, tokens)) for tokens in read]
     assert len(parts) > 5
@@ -160,7 +160,7 @@ def test_the_prompt_holds_what_was_asked_for():
 
 def test_calibration_cures_a_lean_toward_yes_but_not_blindness():
     rng = np.random.default_rng(0)
-    truth = np.array([[name in probe.get("yes", ()) for name in EMOTIONS.names] for probe in probes._probes()])
+    truth = np.array([[name in probe.get("yes", ()) for name in EMOTIONS.names] for probe in probes._probes(False)])
     for signal, fit in ((5, True), (0, False), (-5, False)):
         scores = 8 + signal * truth + rng.normal(0, 0.5, truth.shape)
         calibration = probes.Calibration.joined(
@@ -194,7 +194,7 @@ def test_scaling_matches_scikit_learn(seed):
     scores = rng.normal(3, 2, (3000, 1))
     truth = rng.logistic(size=3000) < scores[:, 0] - 4
     slope, (bias,) = fit_scaling(scores, truth, balanced=False)
-    reference = LogisticRegression(C=1e6).fit(scores, truth)
+    reference = LogisticRegression(alpha=1e-6).fit(scores, truth)
     assert (slope, bias) == pytest.approx((reference.coef_[0, 0], reference.intercept_[0]), rel=0.02)
 
 

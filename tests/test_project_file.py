@@ -12,7 +12,7 @@ from conftest import MIXED, PASSPHRASE
 from deprisk_desktop.domain import errors
 from deprisk_desktop.locations import shipped
 from deprisk_desktop.store import migrations
-from deprisk_desktop.study import browsing, labelling, projects, runs
+from deprisk_desktop.study import browsing, labelling, projects, runs, summarising
 from deprisk_desktop.study.schemes import find_scheme, known_schemes, shipped_schemes
 
 
@@ -139,6 +139,16 @@ def test_a_file_of_the_second_format_opens_whole(tmp_path, request):
         assert known_schemes(project)[run.scheme.name] == run.scheme
         assert sorted(browsing.read_results(project, run).not_rated) == ["", "", "not selected"]
         assert browsing.read_results(project, runs.find_run(project, "level")).score.tolist() == [2, 0, 1]
+
+
+def test_a_file_of_the_third_format_opens_whole(tmp_path, request):
+    path = shutil.copy(request.path.parent / "data" / "format-3.project", tmp_path / "old.deprisk")
+    with projects.open_project(path, PASSPHRASE) as project:
+        gold = browsing.read_results(project, runs.find_run(project, "gold"))
+        assert gold.changes.tolist() == [[0, 0], [-1, 0]]
+        (sequence,) = summarising.sequences(project, gold)
+        (summary,) = summarising.saved(project, sequence)
+        assert (summary.edited[0].text, summary.edited[0].posts, summary.out_of_date) == ("A fall.", (2,), False)
 
 
 def test_a_second_writer_is_refused_while_readers_go_on(project, add, cli):

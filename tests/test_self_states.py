@@ -151,6 +151,11 @@ def test_annotated_changes_take_their_direction_from_wellbeing():
     np.testing.assert_array_equal(found, [[mind.UNDIRECTED, 0], [0, -1], [0, -1], [1, 0], [np.nan, np.nan]])
 
 
+def test_an_annotated_stretch_that_goes_there_and_back_has_both_directions():
+    found = directed(np.array([[0, 0], *[[0, 1]] * 4]), np.array([8, 6, 4, 6, 8]), np.ones(5, int))
+    assert found[:, mind.ESCALATION].tolist() == [0, -1, -1, 1, 1]
+
+
 def test_a_planted_signature_is_found_against_its_base_rate(project, add):
     quiet, omen, fall = (7, 2, 1, "calm", ""), (7, 1, 3, "", "lonely"), (2, 1, 5, "", "depressed")
     rows = [

@@ -19,6 +19,7 @@ from deprisk_desktop.domain.summaries import CLINICAL, MIND, PARTS, Method, Stat
 from deprisk_desktop.study import browsing, runs, summarising
 from deprisk_desktop.summaries import checking, self_states
 from deprisk_desktop.summaries.drafting import Draft, by_rule
+from deprisk_desktop.summaries.phrasing import quotation
 
 STORY = [
     annotated("Planted beans. I feel calm and rested", ["calm"], 8),
@@ -53,7 +54,7 @@ def assert_sound(sentences, texts):
         assert posts
         assert set(posts) <= texts.keys()
         assert text.count("“") == text.count("”")
-        for quoted in re.findall(r'[“"]([^”"]+)[”"]', text):
+        for quoted in re.findall(r"“([^”]+)”", text):
             assert any(quoted in texts[post] for post in posts), quoted
 
 
@@ -67,6 +68,36 @@ def test_the_rule_tells_this_persons_story(story):
     assert "“I lost my job on Friday”. [post-3]" in text
     assert "The two states meet on 5 February" in text
     assert "lonel" not in summaries.as_text(self_states.compose(story, quoting=False)).replace("loneliness", "")
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "expected"),
+    [
+        ('Hi. I say "I am fine" but I want to die. Bye.', "I am fine", '“I say "I am fine" but I want to die”'),
+        (
+            "@ann I would be lying if I said that I am proud! See www.example.org",
+            "I am proud",
+            "“I would be lying if I said that I am proud”",
+        ),
+        (f"{'and so ' * 40}I am low{' and on' * 40}", "I am low", "… “I am low” …"),
+        ("Ring 07700 900123, nobody cares.", "nobody cares", ""),
+        ("I told @ann that I am low.", "I am low", ""),
+    ],
+)
+def test_a_quotation_never_turns_the_meaning_or_names_anyone(text, words, expected):
+    assert quotation(text, text.index(words), text.index(words) + len(words)) == expected
+
+
+def test_every_crisis_is_counted_and_another_persons_trouble_is_not_theirs(project, subject):
+    fall, rise = (
+        annotated("I will end my life", ["depressed"], 2, True),
+        annotated("My brother takes antidepressants. I am glad", ["content"], 8, True),
+    )
+    told = summarising.timeline_of(project, subject([STORY[0], *[fall, rise] * 6]))
+    assert "3 or below in 6 posts" in summaries.as_text(by_rule(told, MIND))
+    assert "6 other turns, 3 for the worse and 3 for the better" in summaries.as_text(by_rule(told, MIND))
+    assert "As to risk" in (clinical := summaries.as_text(by_rule(told, CLINICAL)))
+    assert "Of treatment" not in clinical
 
 
 def test_the_clinical_summary_has_three_parts(story):
@@ -120,6 +151,7 @@ def test_any_timeline_gets_a_short_sound_summary_that_keeps_its_crisis(project, 
         ("The writer is suicidal and feels hopeless [3].", None),
         ("The writer feels happy [3].", None),
         ("The writer can sleep [3].", None),
+        ('The writer says that they can "sleep" [3].', None),
         ("The writer is not a failure [4].", None),
         ("Their hopeless mood improves [2, 3].", None),
         ("The adaptive state shows as failure [4].", None),

@@ -47,9 +47,12 @@ def directed(marked: np.ndarray, wellbeing: np.ndarray, person: np.ndarray) -> n
         for kind, spans in enumerate((switches, stretches(marked[start:end, mind.ESCALATION] > 0))):
             for begin, stop in spans:
                 before, after = np.searchsorted(known, (start + begin, start + stop))
-                over = wellbeing[known[max(0, before - 1) : after]]
-                if len(over) and over[-1] != over[0]:
-                    changes[start + begin : start + stop, kind] = np.sign(over[-1] - over[0])
+                rows = known[max(0, before - 1) : after]
+                if (moved := wellbeing[rows] - wellbeing[rows[:1]]).any():
+                    furthest = np.abs(moved).argmax()
+                    changes[start + begin : start + stop, kind] = np.sign(moved[furthest])
+                    if abs(moved[-1] - moved[furthest]) > NOISE:  # there and back, marked as one stretch
+                        changes[rows[furthest] + 1 : start + stop, kind] *= -1
     return changes
 
 

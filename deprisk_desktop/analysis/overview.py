@@ -90,7 +90,7 @@ def trend(rated: Results) -> Trend | None:
     moments = rated.time[dated].astype("datetime64[s]")
     for unit, code in (("day", "D"), ("month", "M"), ("year", "Y")):  # noqa: B007
         first, last = (moment.astype(f"datetime64[{code}]") for moment in (moments.min(), moments.max()))
-        starts = np.arange(first, last + 2)
+        starts = np.arange(first, last + np.array(2, f"timedelta64[{code}]"))
         if len(starts) <= MOST_PERIODS:
             break
     periods = np.searchsorted(starts.astype(moments.dtype), moments, side="right") - 1

@@ -12,6 +12,7 @@ from deprisk_desktop.domain.results import Results
 POSTS_BEFORE = 3
 LARGEST = 3  # subelements in a combination
 FEWEST_PEOPLE = 2
+LEAST_STANDARD_ERRORS = 1
 MOST_SIGNATURES = 10  # for each direction
 MOST_SEQUENCES = 50
 MOST_CANDIDATES = 2000
@@ -56,8 +57,8 @@ def signatures(results: Results) -> list[Signature]:
             mask = sum(1 << label for label in labels)
             base_count, showing = int(times[masks & mask == mask].sum()), onsets[before[onsets] & mask == mask]
             rate, people = base_count / times.sum(), len(np.unique(told.person[showing]))
-            if people >= FEWEST_PEOPLE and (excess := count - rate * len(onsets)) > 0:
-                merit = excess / np.sqrt(len(onsets) * rate * (1 - rate))
+            merit = (count - rate * len(onsets)) / (np.sqrt(len(onsets) * rate * (1 - rate)) or 1)
+            if people >= FEWEST_PEOPLE and merit >= LEAST_STANDARD_ERRORS:
                 ranked.append(((merit, len(labels)), labels, showing, (count, len(onsets), people, base_count)))
         chosen: list[set[int]] = []
         for _, labels, showing, figures in sorted(ranked, key=lambda each: each[0], reverse=True):

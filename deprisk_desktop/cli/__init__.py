@@ -1,5 +1,6 @@
 """The command line. Commands import what they use when they run, so that `--help` is instant."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -52,6 +53,7 @@ for command in (
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and its threads stall a busy computer
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]  # a narrow console must not fail a finished job
     program(prog_name="deprisk")

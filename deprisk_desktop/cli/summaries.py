@@ -74,7 +74,9 @@ def summarise(
         results = self_states.rated(project, run_name, job, posts)
         terminal.say(f"Run: {results.run and results.run.title}")
         if around:
-            subjects = [summarising.around(results, browsing.find_post(project, around))]
+            if (post := browsing.find_post(project, around)) not in (posts or [post]):
+                raise DepRiskError(f"{around} is not by that author. Check the post, or leave --author out.")
+            subjects = [summarising.around(results, post)]
         else:
             results = results if posts is None else results.take(np.isin(results.post, posts))
             scope = Scope(first_day=first, last_day=last)

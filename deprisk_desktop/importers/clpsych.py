@@ -28,7 +28,7 @@ class ClpsychFile:
 
     @staticmethod
     def recognises(head: str) -> bool:
-        keys = set(re.findall(r'(?<!\\)"(\w+)"\s*:', head)) if head.lstrip().startswith(("{", "[")) else set()
+        keys = set(re.findall(r'(?<!\\)"(\w+)"\s*:', head))
         timeline = {"posts", "post_id", "post"} <= keys and bool(keys & {"timeline_id", "post_index"})
         return timeline or {"sequence_id", "postids"} <= keys
 
@@ -61,7 +61,7 @@ class ClpsychFile:
         answers[mind.WELLBEING] = _level(self.source, fields, "Well-being", 10, row)
         if not np.isnan(answers).all():
             post.own_rating = Rating(answers, evidence=evidence)
-        if not np.isnan(changes := _changes(fields)).all():
+        if not np.isnan(changes := _changes(self.source, fields, row)).all():
             post.changes = changes
         yield post
 
@@ -74,7 +74,8 @@ def read_states(path: Path) -> dict[Key, np.ndarray]:
 
 def read_changes(path: Path) -> dict[Key, tuple[float, float]]:
     """A Task 2 submission."""
-    return {key: _changes(entry) for _, key, entry in _entries(Source.at(path), "post_id", "Switch", "Escalation")}
+    source = Source.at(path)
+    return {key: _changes(source, e, row) for row, key, e in _entries(source, "post_id", "Switch", "Escalation")}
 
 
 def read_summaries(path: Path) -> dict[Key, str]:
@@ -147,7 +148,12 @@ def _category(fields: dict[str, Any]) -> float | None:
     return as_number(named[1] if named else fields.get("subelement"))
 
 
-def _changes(fields: dict[str, Any]) -> tuple[float, float]:
+def _changes(source: Source, fields: dict[str, Any], row: int) -> tuple[float, float]:
+    if any(
+        str(fields.get(name)).lower() in ("1", "1.0", "true", "yes", "s", "e") and fields[name] not in ("S", "E")
+        for name in ("Switch", "Escalation")
+    ):
+        raise source.unreadable(f"entry {row} marks a change in a way of its own", 'Write "S" or "E", and "0" for none')
     switch, escalation = (
         np.nan if fields.get(name) is None else float(name[0] in str(fields[name])) for name in ("Switch", "Escalation")
     )

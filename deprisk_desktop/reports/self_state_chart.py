@@ -111,6 +111,9 @@ class _Drawing:
             edges = [self._top.lowest, *(band.start - 0.5 for band in measure.bands[1:]), self._top.highest]
             for low, high, colour in zip(edges, edges[1:], palette.bands(measure), strict=False):
                 axes.axhspan(self._top.at(low), self._top.at(high), color=colour, alpha=0.22, linewidth=0)
+            gravest = measure.bands[-1].name * measure.named_ranges
+            corner: Any = {"xycoords": "axes fraction", "xytext": (3, -2), "textcoords": "offset points", "va": "top"}
+            axes.annotate(gravest, (0, 1), size=8, color=palette.muted, **corner)
             self._series(axes, self._top, measured.score, measured.rated, palette.accent)
             if flagged.any():
                 key[measured.scheme.flag_title] = self._points(

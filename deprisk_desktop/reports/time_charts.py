@@ -1,5 +1,6 @@
 """The charts over time: a study's trend, and one person's posts."""
 
+from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -97,7 +98,7 @@ def _period_days(trend: Trend) -> tuple[np.ndarray, np.ndarray]:
 
 def _period(trend: Trend, number: int, band: int | None = None) -> Selection:
     first, following = trend.starts[number : number + 2].astype("datetime64[D]")
-    return Selection(first_day=first.item(), last_day=(following - 1).item(), band=band)
+    return Selection(first_day=first.item(), last_day=following.item() - timedelta(1), band=band)
 
 
 def timeline_chart(timeline: Results, pseudonym: str) -> Chart:

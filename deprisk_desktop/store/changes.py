@@ -23,9 +23,11 @@ def marks_of(db: Database, run: Run) -> np.ndarray:
 
 
 def add_sequence(db: Database, sequence: PostSequence) -> bool:
-    """Returns whether it is new."""
+    """Returns whether it is new or changed. The file is the authority, as nothing is ever added to a sequence."""
     *about, posts, summary = astuple(sequence)
-    sql = "INSERT OR IGNORE INTO sequences VALUES (?, ?, ?, ?, ?)"
+    sql = """INSERT INTO sequences (timeline, name, change, posts, summary) VALUES (?1, ?2, ?3, ?4, ?5)
+             ON CONFLICT DO UPDATE SET (change, posts, summary) = (?3, ?4, coalesce(nullif(?5, ''), summary))
+             WHERE (change, posts) <> (?3, ?4) OR ?5 NOT IN ('', summary)"""
     return bool(db.execute(sql, [*about, json.dumps(posts), summary]).rowcount)
 
 

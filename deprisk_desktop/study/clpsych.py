@@ -77,7 +77,7 @@ def export(project: Project, out: Path, run_name: str | None, job: Job) -> list[
     if unrated := np.count_nonzero(~own.answered):
         lines.append(f"Every post needs an entry, so {unrated:,} that could not be rated have both states absent.")
     if lost := len(listed) - len(written):
-        lines.append(f"Left out, as their timelines are not in this project: {counted(lost, 'sequence')}.")
+        lines.append(f"Left out, as their posts are not in this project: {counted(lost, 'sequence')}.")
     return lines + [UNFIT_WARNING] * results.run.unfit
 
 

@@ -58,7 +58,7 @@ class ImportReport:
     def lines(self) -> list[str]:
         lines = [f'Imported {counted(self.added, "post")} from {self.file.name} into the dataset "{self.dataset}".']
         if self.sequences is not None:
-            lines = [f"Imported {counted(self.sequences, 'new sequence')} from {self.file.name}."]
+            lines = [f"Imported {counted(self.sequences, 'new or changed sequence')} from {self.file.name}."]
         lines += [
             f'{counted(number, "post")} gained labels in the run "{run}".' for run, number in self.labelled.items()
         ]

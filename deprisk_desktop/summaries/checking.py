@@ -11,13 +11,13 @@ from deprisk_desktop.domain import mind
 from deprisk_desktop.domain.summaries import Statement
 from deprisk_desktop.summaries.facts import Entry, Timeline
 from deprisk_desktop.summaries.phrasing import MONTHS, MOST_CITED
-from deprisk_desktop.summaries.vocabulary import content_of, stem, vocabulary, words_of
+from deprisk_desktop.summaries.vocabulary import content_of, is_own, stem, vocabulary, words_of
 
 MOST_UNSUPPORTED = 0.25  # of the words that say something
 LEAST_KEPT = 0.6  # of a fact's words, in its rewording
 FEWEST_WORDS = 4
 _QUOTATION = re.compile(r"“([^“”]*)”")
-_ANY_QUOTATION = re.compile(r'["“„«]([^"“”„«»]*)["”“»]|(?<!\w)[\'‘`](\w.*?)[\'’`](?!\w)')
+_ANY_QUOTATION = re.compile(r'“([^“”]*)”|["“„«]([^"“”„«»]*)["”“»]|(?<!\w)[\'‘`](\w.*?)[\'’`](?!\w)')
 _STRAY = re.compile(r'["“”„«»‘`\[\]<>{}*#|]|(?<!\w)\'|\bposts?[ -]*(?:no\.? ?|number )?\d', re.IGNORECASE)
 _CITATION = re.compile(r"\s*(?:\[(?:posts?)?([\d\s,;&-]+)\]|\(posts? ([\d\s,;&-]+)\))", re.IGNORECASE)
 _NOT_A_NOTE = re.compile(r"\b(?:i|me|my|we|our|us|you|your|summary|sentence|paragraph)\b|\?", re.IGNORECASE)
@@ -66,7 +66,8 @@ def grounded(written: str, numbered: Mapping[int, Entry], timeline: Timeline, pa
         and bool(content_of(statement.text))
         and _is_supported(claim, source, cited)
         and _agrees_with_ratings(claim, source, cited, timeline)
-        and _keeps_negation(claim, source)
+        and _keeps_negation(statement.text, source)
+        and _harm_is_their_own(claim, source)
     )
     return statement if holds else None
 
@@ -75,7 +76,7 @@ def _tidied(written: str, cited: Sequence[Entry]) -> str:
     """With one kind of quotation mark, and without a full stop or comma that the model moved inside one."""
 
     def curled(match: re.Match[str]) -> str:
-        words = match[1] or match[2] or ""
+        words = "".join(match.groups(""))
         inside = words if any(words in entry.text for entry in cited) and words[-1:] != "." else words.rstrip(".,")
         return f"“{inside}”{words[len(inside) :]}"
 
@@ -89,16 +90,17 @@ def _unquoted(text: str) -> str:
 
 def _is_a_sentence(text: str) -> bool:
     """Whole, and in a note's voice: not the writer's, and not the model's about its task."""
-    whole = len(text.split()) >= FEWEST_WORDS and text[0].isupper() and text.endswith((".", "?”", "!”", "…”"))
+    whole = len(text.split()) >= FEWEST_WORDS and text[0].isupper() and text.endswith((".", "?”", "!”", "…”", "…"))
     return whole and not _NOT_A_NOTE.search(_unquoted(text))
 
 
 def _skeleton(text: str) -> list[object]:
-    """What a rewording may neither change nor reorder: numbers, months, states, directions and denials."""
+    """What a rewording may neither change nor reorder: numbers, months, states, subelements, directions, denials."""
     words = vocabulary()
     marks = {"worse": words.worse, "better": words.better, "not": words.negations}
     found = [(match.start(), name) for name, cues in marks.items() for match in cues.finditer(text)]
-    exact = re.finditer(rf"\d+|{'|'.join(MONTHS)}|(?i:(?:mal)?adaptive|switch|escalation|outweigh)", text)
+    terms = "|".join([*words.nouns.values(), "(?:mal)?adaptive", "switch", "escalation", "outweigh"])
+    exact = re.finditer(rf"\d+|{'|'.join(MONTHS)}|(?i:{terms})", text)
     return [mark for _, mark in sorted(found + [(match.start(), match[0].lower()) for match in exact])]
 
 
@@ -129,6 +131,11 @@ def _agrees_with_ratings(claim: str, source: str, cited: Sequence[Entry], timeli
         for way, cues in ((mind.WORSE, vocabulary().worse), (mind.BETTER, vocabulary().better))
         if cues.search(claim)
     )
+
+
+def _harm_is_their_own(claim: str, source: str) -> bool:
+    harm, sentences = vocabulary().harm, re.split(r"[.!?\n]", source)
+    return not harm.search(claim) or any(is_own(each, cue) for each in sentences for cue in harm.finditer(each))
 
 
 def _keeps_negation(claim: str, source: str) -> bool:

@@ -12,8 +12,8 @@ from deprisk_desktop.domain.wording import counted
 from deprisk_desktop.summaries.facts import Entry, Timeline, commonest
 from deprisk_desktop.summaries.phrasing import Fact, Phrasing, fact, saying, within
 from deprisk_desktop.summaries.self_states import balance
-from deprisk_desktop.summaries.turns import ESSENTIAL, LESSER_TURNS, lowest_point, turn_facts
-from deprisk_desktop.summaries.vocabulary import vocabulary
+from deprisk_desktop.summaries.turns import ESSENTIAL, OTHER_TURNS, lowest_point, turn_facts
+from deprisk_desktop.summaries.vocabulary import RISK, vocabulary
 
 STATE, PATTERNS, CHANGE = PARTS
 MOST_TURNS = 4
@@ -52,14 +52,14 @@ def compose(timeline: Timeline) -> list[Statement]:
     if not timeline.entries:
         return []
     say = Phrasing(timeline)
-    risk = [*lowest_point(say, [], STATE), *_self_harm(say)]
+    risk = [*lowest_point(say, [], STATE, "as to risk, "), *_self_harm(say)]
     change = turn_facts(say, MOST_TURNS, CHANGE)
     state = [balance(say, STATE), *_feelings(say), *risk, *_topics(say)]
     patterns = list(_patterns(say)) or [fact("the ratings show no pattern", timeline.entries, 1, PATTERNS)]
     if len(parts := stretches(timeline)) > 1:
         change = [*(Fact(stretch.evidence, 48) for stretch in parts if len(stretch.entries) > 2), *change]
         places = {entry.post: entry.place for entry in timeline.entries}
-        change.sort(key=lambda each: (each.weight == LESSER_TURNS, places[each.statement.posts[-1]]))
+        change.sort(key=lambda each: (each.weight == OTHER_TURNS, places[each.statement.posts[-1]]))
     change = change or [fact("too few posts show a state for any change to be seen", timeline.entries, 1, CHANGE)]
     return [statement for facts in (state, patterns, change) for statement in within(facts, PART_WORDS)]
 
@@ -101,7 +101,7 @@ def _feelings(say: Phrasing) -> Iterator[Fact]:
 def _self_harm(say: Phrasing) -> Iterator[Fact]:
     if posts := dict(commonest(say.timeline.stated, MALADAPTIVE)).get(SELF_HARM):
         words, cited = _shown(say, SELF_HARM, sorted(posts, key=lambda entry: entry.wellbeing))
-        yield fact(f"as to risk, they tell of {words}", cited, ESSENTIAL, STATE)
+        yield fact(f"they tell of {words}", cited, ESSENTIAL, STATE)
 
 
 def _topics(say: Phrasing) -> Iterator[Fact]:
@@ -109,7 +109,10 @@ def _topics(say: Phrasing) -> Iterator[Fact]:
     stated = set(say.timeline.stated)
     latest_first = sorted(say.timeline.entries, key=lambda entry: (entry not in stated, -entry.place))
     for topic in vocabulary().topics:
-        if found := say.mention(topic, latest_first):
+        if topic == RISK:  # not among well posts, where it is a figure of speech or a memory
+            if found := say.mention(topic, (entry for entry in latest_first if entry.has(MALADAPTIVE))):
+                yield fact(f"of {topic}, they write {say.when(found[0])}: {found[1]}", found[:1], ESSENTIAL, STATE)
+        elif found := say.mention(topic, latest_first):
             yield fact(f"of {topic}, they write {say.when(found[0])}: {found[1]}", found[:1], 55, STATE)
 
 

@@ -90,7 +90,7 @@ class Draft:
     def _mapped_and_reduced(self) -> Iterator[Statement]:
         notes: list[Statement] = []
         for stretch in (each for each in clinical.stretches(self._timeline) if each.phrases):
-            phrases = "\n".join(f"[{entry.place}] {quoted(words[1:-1])}" for entry, words in stretch.phrases)
+            phrases = "\n".join(f"[{entry.place}] {quoted(words.strip('… “”'))}" for entry, words in stretch.phrases)
             entries = [entry for entry, _ in stretch.phrases]
             notes += self._held(_prompt("map", posts=f"{stretch.evidence.text}\n{phrases}"), PARAGRAPH_TOKENS, entries)
         for part in PARTS:
@@ -106,7 +106,9 @@ class Draft:
             yield from (fact for fact in facts if told.isdisjoint(fact.posts) or self._of_a_crisis(fact))
 
     def _of_a_crisis(self, fact: Statement) -> bool:
-        return any(entry.in_crisis and fact.posts == (entry.post,) for entry in self._timeline.entries)
+        return any(
+            entry.in_crisis and entry.post in fact.posts and fact.part == PARTS[0] for entry in self._timeline.entries
+        )
 
     def _held(
         self, prompt: str, most: int, entries: Sequence[Entry], part: str = "", headed: bool = True

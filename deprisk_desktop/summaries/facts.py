@@ -9,12 +9,13 @@ from itertools import accumulate, groupby
 
 import numpy as np
 
+from deprisk_desktop.analysis.change import SWITCH_POINTS
 from deprisk_desktop.domain import mind
 from deprisk_desktop.domain.mind import Subelement
 from deprisk_desktop.domain.ratings import Span
 from deprisk_desktop.domain.results import Results
 
-DOMINANT_SHARE = 0.6
+DOMINANT_SHARE = 0.65
 SHORTEST_PHASE = 2
 
 
@@ -62,7 +63,7 @@ class Turn:
     def size(self) -> float:
         """A fall into crisis comes before all else."""
         moved = abs(self.entries[-1].wellbeing - self.before.wellbeing) if self.before else math.nan
-        return (1 if math.isnan(moved) else moved) + 10 * self.entries[-1].in_crisis
+        return (SWITCH_POINTS if math.isnan(moved) else moved) + 10 * self.entries[-1].in_crisis
 
     @property
     def span(self) -> list[Entry]:

@@ -12,17 +12,20 @@ from deprisk_desktop.domain.sentences import NOT_WORDS, split_sentences
 from deprisk_desktop.domain.summaries import Statement
 from deprisk_desktop.domain.wording import capitalised
 from deprisk_desktop.summaries.facts import Entry, Timeline
-from deprisk_desktop.summaries.vocabulary import vocabulary
+from deprisk_desktop.summaries.vocabulary import is_own, vocabulary
 
 MOST_CITED = 6
-QUOTED_WORDS = range(2, 41)
+MOST_QUOTED_WORDS = 55
+REACH = 2000  # characters, within which a sentence ends or is a run-on
 SHORT_QUOTATION = 22
 CANDIDATES = 8
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
-# A quotation holds no handle or link, and nothing that would end it or pass for a citation.
-_UNQUOTABLE = re.compile(rf'{NOT_WORDS.pattern}|["“”\[\]]|[^\S ]| {{2,}}', re.IGNORECASE)
-_OWN = re.compile(r"\b(?:i|im|ive|my|me|we|our)\b", re.IGNORECASE)
-_OF_ANOTHER = re.compile(r"\b(?:he|she|his|her|they|their|you|your)\b", re.IGNORECASE)
+_STOP = re.compile(r"""[.!?…]+["”'’)*]*(?:\s|\Z)|\n""")
+_EDGES = re.compile(
+    rf"\A(?:{NOT_WORDS.pattern}|[\s.,;:*_>-])+|(?:\s(?:{NOT_WORDS.pattern})|[\s.,;:*_])+\Z", re.IGNORECASE
+)
+# No handle, link or telephone number; no markup; and nothing that would end a quotation or pass for a citation.
+_UNQUOTABLE = re.compile(rf"{NOT_WORDS.pattern}|\d(?:[ ().-]?\d){{6}}|\*\*|&\w+;|[“”\[\]]|[^\S ]", re.IGNORECASE)
 
 
 class Fact(NamedTuple):
@@ -98,27 +101,36 @@ class Phrasing:
         """The first unused sentence in which the writer speaks of the topic as their own."""
         cues = vocabulary().topics[topic]
         for entry in (entry for entry in entries if self._quoting and cues.search(entry.text)):
-            on_topic = (s for s in split_sentences(entry.text) if cues.search(s.words))
-            own = (s for s in on_topic if _OWN.search(s.words) or not _OF_ANOTHER.search(s.words))
-            if quoted := self._take(w for s in own if cues.search(w := quotable(entry.text[s.start : s.end]))):
+            own = (s for s in split_sentences(entry.text) if (cue := cues.search(s.words)) and is_own(s.words, cue))
+            if quoted := self._take(filter(None, (quotation(entry.text, s.start, s.end) for s in own))):
                 return entry, quoted
         return None
 
     def _evidence(self, entry: Entry, questions: Iterable[str]) -> Iterator[str]:
         spans = (span for name in questions for span in entry.evidence.get(name, ())[:1])
-        return filter(None, (quotable(entry.text[start:end]) for start, end in spans))
+        return filter(None, (quotation(entry.text, *span) for span in spans))
 
     def _take(self, candidates: Iterable[str]) -> str:
-        if words := self._quoting and next((words for words in candidates if words not in self._used), ""):
-            self._used.add(words)
-        return f"“{words}”" if words else ""
+        quoted = next((quoted for quoted in candidates if quoted not in self._used), "") * self._quoting
+        self._used.add(quoted)
+        return quoted
 
 
-def quotable(sentence: str) -> str:
-    """Its longest stretch that can stand between quotation marks; nothing, if that would leave out too much."""
-    words = max(_UNQUOTABLE.split(sentence), key=len).strip(" .,;:*_>-").split(" ")
-    whole = len(words) >= len(NOT_WORDS.sub("", sentence).split()) / 2
-    return " ".join(words[: QUOTED_WORDS[-1]]) if whole and len(words) >= QUOTED_WORDS[0] else ""
+def quotation(text: str, start: int, end: int) -> str:
+    """The whole sentence round these words, since a part can say the opposite.
+
+    Of a run-on, the part with its cuts marked. Nothing, if it holds what may not be quoted.
+    """
+    before = _STOP.split(text[max(0, start - REACH) : start])[-1]
+    after = "" if _STOP.match(text, end - 1) else _STOP.split(text[end : end + REACH], maxsplit=1)[0]
+    words, marks = before + text[start:end] + after, ("", "")
+    if len(words.split()) > MOST_QUOTED_WORDS:
+        words = "".join(re.findall(r"\S+\s*", text[start:end])[:MOST_QUOTED_WORDS])
+        marks = "… " * bool(before.strip()), " …" * (bool(after.strip()) or len(words) < end - start)
+    words = _EDGES.sub("", words.strip())
+    if _UNQUOTABLE.search(words) or len(words.split()) < 2 or words.count('"') % 2:
+        return ""
+    return f"{marks[0]}“{words}”{marks[1]}"
 
 
 def saying(quoted: str, lead: str = ":") -> str:
@@ -128,7 +140,7 @@ def saying(quoted: str, lead: str = ":") -> str:
 def fact(text: str, cited: Iterable[Entry], weight: float, part: str = "") -> Fact:
     """The posts that are quoted or named come first among those cited."""
     posts = sorted(list(dict.fromkeys(cited))[:MOST_CITED], key=lambda entry: entry.place)
-    text = capitalised(text) + "." * (not text.endswith(("?”", "!”", "…”")))
+    text = capitalised(text) + "." * (not text.endswith(("?”", "!”", "…”", "…")))
     return Fact(Statement(text, tuple(entry.post for entry in posts), part), weight)
 
 

@@ -34,6 +34,8 @@ def balance(say: Phrasing, part: str = "") -> Fact:
     scope = (
         f"in their one rated post{say.extent}" if posts == 1 else f"across {counted(posts, 'rated post')}{say.extent}"
     )
+    if all(math.isnan(level) for entry in timeline.entries for level in entry.presences) and not timeline.stated:
+        return fact(f"{scope}, the self-states were not annotated", timeline.entries, ESSENTIAL, part)
     if not timeline.stated:
         return fact(f"{scope}, no self-state is rated as present", timeline.entries, ESSENTIAL, part)
     leaning = [timeline.leaning(state) for state in (ADAPTIVE, MALADAPTIVE)]
@@ -53,7 +55,7 @@ def balance(say: Phrasing, part: str = "") -> Fact:
 def _state(say: Phrasing, state: int, leads: bool) -> Iterator[Fact]:
     stated = say.timeline.stated
     if not (ranked := commonest(stated, state)):
-        if not any(entry.has(state) for entry in stated):
+        if all(entry.presences[state] == mind.ABSENT for entry in stated):
             yield fact(
                 f"no {STATES[state]} state is rated in {'it' if len(stated) == 1 else 'any of them'}", stated, 55
             )

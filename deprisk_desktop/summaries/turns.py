@@ -10,7 +10,7 @@ from deprisk_desktop.summaries.facts import Entry, Turn
 from deprisk_desktop.summaries.phrasing import Fact, Phrasing, fact, saying
 from deprisk_desktop.summaries.vocabulary import EVENTS
 
-ESSENTIAL, LESSER_TURNS = 100, 45  # weights
+ESSENTIAL, OTHER_TURNS = 100, 45  # weights
 WAYS = {mind.WORSE: " for the worse", mind.BETTER: " for the better"}
 
 
@@ -19,31 +19,31 @@ def turn_facts(say: Phrasing, most: int, part: str = "") -> list[Fact]:
     timeline = say.timeline
     facts = [fact for turn in timeline.greatest_turns(most) for fact in _told(say, turn, part)]
     if rest := [turn for turn in timeline.turns if turn not in timeline.greatest_turns(most)]:
-        counts = Counter(turn.way for turn in rest)
+        counts = Counter([turn.way for turn in rest] + [-turn.way for turn in rest if turn.back])
         ways = " and ".join(f"{counts[way]:,}{words}" for way, words in WAYS.items() if counts[way])
-        text = f"besides these, there {'is' if len(rest) == 1 else 'are'} {counted(len(rest), 'lesser turn')}"
+        text = f"besides these, there {'is' if counts.total() == 1 else 'are'} {counted(counts.total(), 'other turn')}"
         text += WAYS.get(rest[0].way, "") if len(counts) == 1 else f", {ways}"
-        facts.append(fact(text, (turn.entries[-1] for turn in rest), LESSER_TURNS, part))
+        facts.append(fact(text, (turn.entries[-1] for turn in rest), OTHER_TURNS, part))
     if not timeline.turns and len(scored := timeline.scored) > 1:
         ends = [pick(scored, key=lambda entry: entry.wellbeing) for pick in (min, max)]
         low, high = (f"{entry.wellbeing:.0f}" for entry in ends)
-        level = f"stays at {low}" if low == high else f"stays between {low} and {high}"
+        level = f"stays at {low}" if low == high else f"ranges from {low} to {high}"
         facts.append(fact(f"well-being {level} out of 10, with no switch or escalation", [*ends, *scored], 70, part))
     return facts
 
 
-def lowest_point(say: Phrasing, told: list[Fact], part: str = "") -> list[Fact]:
+def lowest_point(say: Phrasing, told: list[Fact], part: str = "", opening: str = "") -> list[Fact]:
     """A crisis is never left out, whether or not it came as a turn."""
-    lowest = min(reversed(say.timeline.scored), key=lambda entry: entry.wellbeing, default=None)
-    if not (lowest and lowest.in_crisis):
+    if not (crises := [entry for entry in say.timeline.scored if entry.in_crisis]):
         return []
+    lowest = min(reversed(crises), key=lambda entry: entry.wellbeing)
     quoted = say.quote_mood(lowest, mind.MALADAPTIVE)
-    if not quoted and any(lowest.post in each.statement.posts and each.weight == ESSENTIAL for each in told):
+    is_told = any(lowest.post in each.statement.posts and each.weight == ESSENTIAL for each in told)
+    if is_told and len(crises) == 1:
         return []
-    text = (
-        f"the lowest point is {say.when(lowest)}, with well-being at {lowest.wellbeing:.0f} out of 10{saying(quoted)}"
-    )
-    return [fact(text, [lowest], ESSENTIAL, part)]
+    often = f"well-being is {mind.CRISIS} or below in {len(crises):,} posts; " * (len(crises) > 1)
+    text = f"the lowest point is {say.when(lowest)}, at {lowest.wellbeing:.0f} out of 10{saying(quoted)}"
+    return [fact(opening + often + text, [lowest, *crises], ESSENTIAL + 1, part)]
 
 
 def _told(say: Phrasing, turn: Turn, part: str) -> Iterator[Fact]:

@@ -8,9 +8,14 @@ from dataclasses import dataclass
 from deprisk_desktop.domain.mind import BY_CODE, Subelement
 from deprisk_desktop.locations import shipped
 
-EVENTS = "life events"
+RISK, EVENTS = "suicide or self-harm", "life events"
 _ENDING = re.compile(r"(?<=\w{3})(?:ings?|iness|ness|ies|ied|ed|es|ly|[sey])$")
 STEM_LETTERS = 6
+_PERSON = re.compile(
+    r"\b(?:(i|im|ive|me|we)|he|she|his|her|they|their|you|your|someone|(?:my|our|a) (?:\w+ )?(?:m[ou]m|mother|dad"
+    r"|father|parent|sister|brother|son|daughter|child|kid|husband|wife|partner|\w*friend|mate|cousin|aunt|colleague)s?)\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class Vocabulary:
     worse: re.Pattern[str]
     better: re.Pattern[str]
     weighty: re.Pattern[str]
+    harm: re.Pattern[str]
 
 
 @functools.cache
@@ -36,8 +42,14 @@ def vocabulary() -> Vocabulary:
         {BY_CODE[code]: pattern(words["cues"]) for code, words in read["subelements"].items()},
         {topic: pattern(cues) for topic, cues in read["topics"].items()},
         frozenset(map(stem, read["general"].split())),
-        *(pattern(read[name]) for name in ("negations", "worse", "better", "weighty")),
+        *(pattern(read[name]) for name in ("negations", "worse", "better", "weighty", "harm")),
     )
+
+
+def is_own(sentence: str, cue: re.Match[str]) -> bool:
+    """Whether the last person whom the sentence names before the cue, if any, is the writer."""
+    named = _PERSON.findall(sentence[: cue.start()])
+    return not named or bool(named[-1])
 
 
 def stem(word: str) -> str:

@@ -65,10 +65,10 @@ COLUMNS = (
     Column("Person", 92, lambda p, n: str(p.pseudonym[n]), lambda p: ranks(p.person, p.ordered.names.people)),
     Column("Severity", 0, Sparkline.of, lambda p: p.mean, SparklineDelegate),
     Column("Posts", 60, lambda p, n: _figure(p.posts[n]), lambda p: p.posts),
-    Column("Mean", 66, lambda p, n: _figure(p.mean[n], p.ordered.measure.say_mean), lambda p: p.mean),
+    Column("Mean", 64, lambda p, n: _figure(p.mean[n], p.ordered.measure.say_mean), lambda p: p.mean),
     Column("Peak", 72, lambda p, n: _figure(p.peak[n], p.ordered.measure.say_value), lambda p: p.peak),
     Column("Most often", 0, lambda p, n: _figure(p.usual[n], p.ordered.measure.say_value), lambda p: p.usual),
-    Column("Flag", 76, lambda p, n: _figure(p.flagged[n]), lambda p: p.flagged),
+    Column("Flag", 64, lambda p, n: _figure(p.flagged[n]), lambda p: p.flagged),
 )
 SPARKLINE, POSTS, MEAN, PEAK, USUAL, FLAG = range(1, 7)
 
@@ -108,7 +108,7 @@ class PeopleView(QWidget):
             with QSignalBlocker(header):
                 header.setSortIndicator(MEAN, Qt.SortOrder.AscendingOrder if positive else Qt.SortOrder.DescendingOrder)
         if narrow != was_narrow:
-            self._split.setSizes([266, 884] if narrow else [480, 670])
+            self._split.setSizes([300, 850] if narrow else [480, 670])
 
     def _list_from_top(self) -> None:
         self.table.clear_choice()
@@ -132,7 +132,7 @@ class PeopleView(QWidget):
         ordered, yes_no = measure.ordered, measure.kind == Kind.YES_NO
         wide = not self._layout[1]
         shown = {
-            SPARKLINE: ordered and (wide or not flag),
+            SPARKLINE: ordered,
             POSTS: wide,
             MEAN: ordered,
             PEAK: ordered and wide and not yes_no,
@@ -140,7 +140,7 @@ class PeopleView(QWidget):
         shown |= {USUAL: not ordered, FLAG: bool(flag)}
         for number, visible in shown.items():
             self.table.setColumnHidden(number, not visible)
-        self.table.retitle(SPARKLINE, shortened(measure.title, 18))
+        self.table.retitle(SPARKLINE, shortened(measure.title, 18) * wide)
         self.table.retitle(PEAK, measure.gravest_title)
         self.table.retitle(MEAN, "Share" if yes_no else "Mean")
         self.table.retitle(FLAG, textwrap.fill(flag, 9, max_lines=2, placeholder="…"))

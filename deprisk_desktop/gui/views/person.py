@@ -41,7 +41,7 @@ class PersonPage(QSplitter):
         above = QSplitter(handleWidth=12, childrenCollapsible=False)
         above.addWidget(self.card)
         above.addWidget(self.summary)
-        above.setSizes([540, 350])
+        above.setSizes([520, 320])
         self.addWidget(above)
         self.addWidget(self.panel)
         self.setSizes([420, 170])

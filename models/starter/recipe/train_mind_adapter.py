@@ -54,8 +54,8 @@ def from_the_emotions() -> list[Example]:
             chances = np.where(chances_of(codes), 1, np.where(adaptive, 0, np.nan))
             chances[mind.SUBELEMENTS.index(mind.BY_CODE["sad"])] = np.nan
             examples.append(Example(post.text, chances, SUICIDAL_WELLBEING if "suicide_intent" in plain else np.nan))
-        elif not post.chances.any():
-            examples.append(Example(post.text, np.where(adaptive, np.nan, 0), np.nan))
+        elif post.chances.max() <= corpus.CHANCE_IF_OVER:
+            examples.append(Example(post.text, np.where(adaptive, np.nan, 0), NO_SIGN))
     return [example._replace(words=plain_words(example.words)) for example in examples]
 
 
@@ -75,7 +75,8 @@ def main(public: Path) -> None:
     posts = mind_corpus.open_posts(public) + mind_corpus.written_posts()
     posts += mind_corpus.stateless_comments(public)[:COMMENTS]
     written = examples_of([post for post in sentences if not post.held_out])
-    train = written + run_ons(written, rng) + from_the_emotions() + examples_of([p for p in posts if not p.held_out])
+    emotions = from_the_emotions()
+    train = written + run_ons(written, rng) + emotions + examples_of([p for p in posts if not p.held_out])
     check = examples_of([post for post in sentences + posts if post.held_out])
     chances = torch.tensor(np.array([example.chances for example in train]), dtype=torch.float32)
     levels = (torch.tensor([example.wellbeing for example in train], dtype=torch.float32) - NO_SIGN) / WELLBEING_SCALE
@@ -95,8 +96,10 @@ def main(public: Path) -> None:
         return f"average precision {precision:.3f}; well-being is off by {np.nanmean(np.abs(errors)):.2f}"
 
     texts, check_texts = ([example.words for example in part] for part in (train, check))
-    telling, biases = (chances == 1).any(1).tolist(), torch.tensor([*[-4.0] * len(mind.SUBELEMENTS), 0])
-    weights = adapt(mind_encoder(), texts, telling, biases, loss_of, check_texts, judge, rng, frozen=2, idle_share=0.35)
+    hard = {example.words for example in written + emotions}  # near misses are in every epoch
+    telling = [example.words in hard or bool((example.chances == 1).any()) for example in train]
+    biases = torch.tensor([*[-4.0] * len(mind.SUBELEMENTS), 0])
+    weights = adapt(mind_encoder(), texts, telling, biases, loss_of, check_texts, judge, rng, frozen=2, idle_share=0.3)
     weights[:, -1] *= WELLBEING_SCALE
     weights[-1, -1] += NO_SIGN
     save_file({"sentence": np.ascontiguousarray(weights, np.float32)}, mind_encoder().head)
