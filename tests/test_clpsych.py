@@ -136,8 +136,7 @@ def test_from_timelines_to_a_scored_submission(project, model, cli, tmp_path):
 
 
 def test_cross_validation_learns_changes_that_the_rule_misses(project, model, tmp_path):
-    for path in importing.files_in([write_gold(tmp_path / "gold", timelines=12)]):
-        importing.import_file(project, path)
+    importing.import_file(project, write_gold(tmp_path / "gold", timelines=12))
     validation = cross_validating.cross_validate(project, runs.find_run(project, "gold"), Job())
     rule, learned, taught = validation.systems.values()
     assert learned["t2pl_maF1"] > rule["t2pl_maF1"] + 0.1

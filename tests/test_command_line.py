@@ -6,7 +6,7 @@ from statistics import fmean
 
 from conftest import read_csv
 
-from deprisk_desktop.study import exporting, importing, projects, runs, schemes
+from deprisk_desktop.study import browsing, exporting, importing, projects, runs, schemes
 
 POSTS = """id,author,community,date,text,coder
 a1,fern,=cmd(),2024-03-01T09:30:00,I want to kill myself.,"[""suicide_intent""]"
@@ -67,7 +67,7 @@ def test_failures_name_their_cause(cli, add, project):
         ("label", project.path, "--scheme", "moods"): "Choose from: emotions",
         ("label", project.path, "--model", "large"): "no model",
         ("export", project.path, "posts.csv"): "imported from",
-        ("export", project.path, project.path): "CSV only",
+        ("export", project.path, project.path): "CSV, XLSX or JSON Lines",
         ("export", project.path, "out.csv", "--run", "other"): "This project has: coder",
     }.items():
         assert cause in cli(*arguments, ok=False).err
@@ -88,7 +88,7 @@ def test_pseudonyms_differ_between_projects(project, add, tmp_path):
     with projects.create_project(tmp_path / "other.deprisk", "other") as other:
         importing.import_file(other, tmp_path / "posts.csv", importing.ImportOptions(labels={"coder": "emotions"}))
         for each in (project, other):
-            exporting.export_ratings(each, runs.find_run(each), each.path.with_suffix(".csv"))
+            exporting.export(each, browsing.read_results(each, runs.find_run(each)), each.path.with_suffix(".csv"))
     assert read_csv(tmp_path / "study.csv")[0]["author"] != read_csv(tmp_path / "other.csv")[0]["author"]
 
 

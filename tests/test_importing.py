@@ -15,6 +15,7 @@ from deprisk_desktop.domain.posts import MAX_POST_CHARACTERS, iso_time
 from deprisk_desktop.importers import dates, source
 from deprisk_desktop.importers.cells import as_text
 from deprisk_desktop.importers.columns import Columns
+from deprisk_desktop.importers.files import InFile
 from deprisk_desktop.importers.tables import PostTable, TableOptions
 from deprisk_desktop.store import posts as stored
 from deprisk_desktop.study import browsing, importing, runs
@@ -92,7 +93,7 @@ def test_every_spelling_gives_the_same_posts(project, add, name):
 def test_any_text_survives_a_table(tmp_path_factory, bodies, delimiter):
     path = tmp_path_factory.getbasetemp() / "any.csv"
     path.write_bytes(table([["id", "text"], *enumerate(bodies)], delimiter=delimiter).encode())
-    posts = PostTable(path, TableOptions(encoding="utf-8")).posts({})
+    posts = PostTable(InFile.at(path), TableOptions(encoding="utf-8")).posts({})
     assert [post.text for post in posts] == list(map(as_text, bodies))
 
 
@@ -160,7 +161,7 @@ def test_every_row_is_accounted_for(project, add):
     rows = f"id,date,text\n1,2024-01-01,good\n2,someday,undated\n3,,a, b\n4\n5,,{'x' * (MAX_POST_CHARACTERS + 1)}\n1,,other\n"
     report = add(rows)
     assert texts(project) == ["good", "undated"]
-    problems = importing.row_problems(project, report)
+    problems = list(importing.row_problems(project, report.number))
     assert [(problem.row, problem.skipped) for problem in problems] == [
         (3, False),
         *((row, True) for row in (4, 5, 6, 7)),
@@ -171,7 +172,7 @@ def test_every_row_is_accounted_for(project, add):
 def test_a_broken_line_costs_only_itself(project, add):
     report = add('{"text": "cut sho\n{"text": "one"}\n' + "[" * 100_000 + '\n{"text": "two"}\n', "posts.jsonl")
     assert texts(project) == ["one", "two"]
-    assert [problem.row for problem in importing.row_problems(project, report)] == [1, 3]
+    assert [problem.row for problem in importing.row_problems(project, report.number)] == [1, 3]
 
 
 @pytest.mark.parametrize(

@@ -118,7 +118,7 @@ def test_a_column_called_depression_is_not_taken_for_labels(project, add):
 
 
 def test_the_export_has_each_kind_of_answer(project, coded, tmp_path):
-    exporting.export_ratings(project, coded.run, tmp_path / "out.csv")
+    exporting.export(project, browsing.read_results(project, coded.run), tmp_path / "out.csv")
     rows = [list(row.values())[4:10] for row in read_csv(tmp_path / "out.csv")]
     assert rows[:2] == [
         ["1", "Work", "very great", "2", "4", "strained"],

@@ -75,7 +75,12 @@ def test_the_starter_meets_its_targets_on_posts_written_apart(project, add, mode
 def test_an_export_has_numbers_and_changes_and_can_be_read_back(project, add, model, tmp_path):
     add(TIMELINES + "crisis-1,2031-01-01,🙂\n,2031-01-01,I feel so lonely tonight.\n")
     run = labelling.label(project, Order("mind")).run
-    exporting.export_ratings(project, run, out := tmp_path / "out.csv", source_ids=True, with_text=True)
+    exporting.export(
+        project,
+        browsing.read_results(project, run),
+        out := tmp_path / "out.csv",
+        exporting.Contents("post", True, True),
+    )
     *rows, wordless, nobodys = read_csv(out)
     assert [wordless[name] for name in ("wellbeing", "switch", "adaptive_presence", "not_rated")] == [
         "",

@@ -11,7 +11,8 @@ from deprisk_desktop.gui import theme
 from deprisk_desktop.gui.dialogs.doctor import DoctorDialog
 from deprisk_desktop.gui.dialogs.evaluating import EvaluateDialog
 from deprisk_desktop.gui.dialogs.exporting import ExportDialog
-from deprisk_desktop.gui.dialogs.importing import ImportDialog, ImportReportDialog
+from deprisk_desktop.gui.dialogs.importing import ImportDialog
+from deprisk_desktop.gui.dialogs.imports import ImportReportDialog
 from deprisk_desktop.gui.dialogs.passphrase import NewProjectDialog, UnlockDialog
 from deprisk_desktop.reports.palette import DARK
 from deprisk_desktop.study import labelling

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
+from deprisk_desktop.analysis.estimates import ranks
 from deprisk_desktop.domain import mind
 from deprisk_desktop.domain.summaries import MOST_WORDS
 
@@ -86,12 +87,6 @@ def rouge_l_recall(reference: str, summary: str) -> float:
     for word in first:  # a row of the table of common subsequences at a time
         lengths[1:] = np.maximum.accumulate(np.maximum(lengths[1:], lengths[:-1] + (words == word)))
     return int(lengths[-1]) / len(first) if first else 0.0
-
-
-def ranks(values: np.ndarray) -> np.ndarray:
-    """From 1, with ties sharing their mean."""
-    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return (counts.cumsum() - (counts - 1) / 2)[places]
 
 
 @functools.cache

@@ -1,12 +1,12 @@
 """A study in a few numbers. Every share is of the rated posts: a post with no rating is not a zero."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
+from deprisk_desktop.analysis.periods import periods_of
 from deprisk_desktop.domain.measures import Measure
-from deprisk_desktop.domain.ratings import NOT_ANNOTATED, Run
+from deprisk_desktop.domain.ratings import Run
 from deprisk_desktop.domain.results import Results
 from deprisk_desktop.domain.schemes import Scheme
 
@@ -62,16 +62,14 @@ def overview(results: Results) -> Overview:
         scheme=results.scheme,
         measure=results.measure,
         posts=len(results),
-        people=_count_people(results.person),
+        people=count_people(results.person),
         rated=len(rated),
-        not_rated=dict(
-            Counter(cause or NOT_ANNOTATED for cause in results.not_rated[~results.rated].tolist()).most_common()
-        ),
+        not_rated=results.causes(),
         bands=by_community.sum(axis=0),
         given=results.scheme.given(rated.answers).sum(axis=0),
         asked=results.scheme.asked(rated.answers).sum(axis=0),
         flagged=int(rated.flagged.sum()),
-        flagged_people=_count_people(rated.person[rated.flagged]),
+        flagged_people=count_people(rated.person[rated.flagged]),
         flagged_by_band=np.bincount(rated.band[rated.flagged], minlength=band_count),
         communities=[
             Community(number, results.names.communities[number], by_community[number], int(flagged[number]))
@@ -87,18 +85,15 @@ def trend(rated: Results) -> Trend | None:
     dated = ~np.isnan(rated.time)
     if not dated.any():
         return None
-    moments = rated.time[dated].astype("datetime64[s]")
-    for unit, code in (("day", "D"), ("month", "M"), ("year", "Y")):  # noqa: B007
-        first, last = (moment.astype(f"datetime64[{code}]") for moment in (moments.min(), moments.max()))
-        starts = np.arange(first, last + np.array(2, f"timedelta64[{code}]"))
+    for unit in ("day", "month", "year"):
+        starts, periods = periods_of(rated.time[dated], unit)
         if len(starts) <= MOST_PERIODS:
             break
-    periods = np.searchsorted(starts.astype(moments.dtype), moments, side="right") - 1
     posts = np.bincount(periods)
     mean, count = np.bincount(periods, rated.score[dated]) / np.where(posts, posts, np.nan), len(rated.measure.bands)
     bands = np.bincount(periods * count + rated.band[dated], minlength=len(posts) * count).reshape(-1, count)
     return Trend(unit, starts, posts, mean, bands)
 
 
-def _count_people(person: np.ndarray) -> int:
+def count_people(person: np.ndarray) -> int:
     return int(np.count_nonzero(np.bincount(person)[1:]))

@@ -8,7 +8,19 @@ from typing import Any
 import click
 
 from deprisk_desktop import __version__
-from deprisk_desktop.cli import clpsych, labelling, machine, models, posts, projects, ratings, summaries, window
+from deprisk_desktop.cli import (
+    clpsych,
+    comparing,
+    labelling,
+    machine,
+    models,
+    participants,
+    posts,
+    projects,
+    ratings,
+    summaries,
+    window,
+)
 from deprisk_desktop.domain.errors import explain
 
 
@@ -45,7 +57,8 @@ def program(ctx: click.Context) -> None:
 
 for command in (
     window.open_, window.demo, projects.new, projects.info, projects.remember, projects.forget,
-    posts.import_, labelling.scheme, labelling.try_, labelling.label, labelling.teach,
+    posts.import_, posts.imports, posts.undo, participants.roster, participants.scores, participants.validate,
+    comparing.compare, comparing.report, labelling.scheme, labelling.try_, labelling.label, labelling.teach,
     ratings.export, ratings.evaluate, ratings.explain, summaries.summarise, summaries.signatures, clpsych.clpsych,
     models.models, machine.doctor,
 ):  # fmt: skip

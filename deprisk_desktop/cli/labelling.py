@@ -1,32 +1,25 @@
 """Commands that make ratings, and the schemes and heads behind them."""
 
 import sys
-from collections.abc import Callable
 from dataclasses import asdict
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from deprisk_desktop.cli import terminal
+from deprisk_desktop.cli import options, terminal
 from deprisk_desktop.domain.wording import counted, duration, shortened
 
 if TYPE_CHECKING:
     from deprisk_desktop.domain.orders import Order
     from deprisk_desktop.study.planning import Plan
 
-_ORDER_OPTIONS = (
+_order_options = options.combined(
     click.option(
         "--scheme", metavar="NAME_OR_FILE", help="emotions (the default), risk, depression, mind, or your own."
     ),
     click.option("--model", metavar="NAME_OR_GGUF", default="starter", help="starter, a language model or a head."),
-    click.option("--dataset", metavar="NAME", help="Only this dataset."),
-    click.option("--community", metavar="NAME", help="Only this community."),
-    click.option(
-        "--from", "first_day", metavar="DAY", type=terminal.DAY, help="Only posts from this day on (2024-03-31)."
-    ),
-    click.option("--to", "last_day", metavar="DAY", type=terminal.DAY, help="Only posts up to and including this day."),
+    options.filters,
     click.option("--sample", metavar="N", type=click.IntRange(1), help="Only a random sample of this many."),
     click.option("--seed", metavar="N", type=click.IntRange(0), default=0, help="For sample, examples and trials."),
     click.option("--method", type=click.Choice(["logits", "generate"]), help="How a language model answers."),
@@ -39,18 +32,7 @@ _ORDER_OPTIONS = (
 )
 
 
-def _order_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_ORDER_OPTIONS):
-        command = option(command)
-    return command
-
-
 def _order(
-    dataset: str | None,
-    community: str | None,
-    first_day: datetime | None,
-    last_day: datetime | None,
-    sample: int | None,
     method: str | None,
     trials: int,
     temperature: float | None,
@@ -60,13 +42,13 @@ def _order(
     example_count: int,
     **rest: Any,
 ) -> Order:
-    from deprisk_desktop.domain.orders import Order, Prompting, Scope
+    from deprisk_desktop.domain.orders import Order, Prompting
     from deprisk_desktop.importers.source import read_small_text
 
-    first, last = (day.date().isoformat() if day else None for day in (first_day, last_day))
     instructions = read_small_text(prompt) if prompt else None
     prompting = Prompting(method, trials, temperature, definitions, instructions, examples_from, example_count)
-    return Order(scope=Scope(dataset, community, first, last, sample), prompting=prompting, **rest)
+    scope = options.take_scope(rest)
+    return Order(scope=scope, prompting=prompting, **rest)
 
 
 @click.command()
@@ -74,7 +56,7 @@ def _order(
 @_order_options
 @click.option("--name", metavar="RUN", help="A name for the run.")
 @click.option("--allow-unfit", is_flag=True, help="Use a model that fails the probes, and mark the run.")
-def label(path: Path, **options: Any) -> None:
+def label(path: Path, **given: Any) -> None:
     """Label the posts, going on where an earlier run stopped.
 
     The first use of the starter model downloads it (134 MB).
@@ -86,7 +68,7 @@ def label(path: Path, **options: Any) -> None:
         if outlook := plan.outlook():
             terminal.say(outlook)
 
-    order = _order(**options)
+    order = _order(**given)
     with terminal.unlock(path) as project:
         with terminal.watched_job() as job:
             report = labelling.label(project, order, job, announce)
@@ -103,13 +85,13 @@ def label(path: Path, **options: Any) -> None:
 @terminal.project_argument
 @_order_options
 @click.option("--with-text", is_flag=True, help="Show how each post starts, even if the output is not a terminal.")
-def try_(path: Path, with_text: bool, **options: Any) -> None:
+def try_(path: Path, with_text: bool, **given: Any) -> None:
     """Try a scheme, model or prompt on ten posts. Nothing is stored."""
     from deprisk_desktop.domain.posts import post_name
     from deprisk_desktop.domain.ratings import UNFIT_WARNING
     from deprisk_desktop.study import labelling
 
-    order, shown = _order(**options), slice(None if with_text or sys.stdout.isatty() else -1)
+    order, shown = _order(**given), slice(None if with_text or sys.stdout.isatty() else -1)
     with terminal.unlock(path) as project, terminal.watched_job() as job:
         plan, tried = labelling.try_out(project, order, job)
     rows = ((post_name(post), rating.say(plan.run.scheme), shortened(text, 90))[shown] for post, text, rating in tried)

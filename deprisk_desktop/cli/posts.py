@@ -1,13 +1,14 @@
-"""The import command."""
+"""Commands that bring posts in, and take them out again."""
 
 import re
-from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import click
 
-from deprisk_desktop.cli import terminal
+from deprisk_desktop.cli import options, terminal
+from deprisk_desktop.domain.wording import counted
 
 
 def _label_columns(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str] | None:
@@ -40,49 +41,80 @@ def _label_columns(ctx: click.Context, option: click.Parameter, values: tuple[st
     help="Make a column a run; COL * or *NAME takes a column for each question.",
 )
 @click.option(
-    "--date-order", type=click.Choice(["day-first", "month-first", "year-first"]), help="For dates like 03/04/2024."
+    "--keep", metavar="COL", multiple=True, help="Keep only these other columns; by default all that are useful."
 )
+@options.date_order
 @click.option("--encoding", metavar="NAME", help="If the file is not UTF-8, UTF-16 or Windows-1252.")
 @click.option("--dataset", metavar="NAME", help="The dataset to add to; by default the file's name.")
+@click.option(
+    "--only-community", "communities", metavar="NAME", multiple=True, help="Only these; commas part them too."
+)
+@options.days
+@click.option("--roster-only", is_flag=True, help="Only the roster's people, within their consent dates.")
+@click.option("--person", metavar="NAME", help="Whose they are, if no author is named; or {folder} or {file}.")
 @click.option("--list-skipped", is_flag=True, help="List every row that was skipped or lost its date.")
 def import_(
     path: Path,
     sources: tuple[Path, ...],
-    labels: dict[str, str] | None,
-    date_order: Any,
-    encoding: str | None,
-    dataset: str | None,
+    keep: tuple[str, ...],
+    communities: tuple[str, ...],
+    first_day: datetime | None,
+    last_day: datetime | None,
     list_skipped: bool,
-    **columns: str | None,
+    **given: Any,
 ) -> None:
-    """Add posts from CSV, TSV, JSON or JSON Lines files, or CLPsych timelines and sequences.
+    """Add posts from tables, dumps, personal archives and diaries, in files, folders or zips: all of them, or none.
 
-    Columns that you do not name are guessed. COL is a name, a number from 1, or "" for none.
+    A format is known by its content. Columns that you do not name are guessed. COL is a name, a number from 1, or ""
+    for none.
     """
-    from deprisk_desktop.domain.errors import UnreadableFileError
-    from deprisk_desktop.importers.columns import Columns
-    from deprisk_desktop.importers.tables import NoTextColumnError
+    from deprisk_desktop.importers.columns import NAMES, Columns
     from deprisk_desktop.study import importing
 
-    options = importing.ImportOptions(Columns(**columns), date_order, encoding, dataset=dataset, labels=labels)
-    imported = failed = 0
-    with terminal.unlock(path) as project, project.sole_writer():
-        for file in importing.files_in(sources):
-            try:
-                with terminal.watched_job() as job:
-                    report = importing.import_file(
-                        project, file, replace(options, named_text_only=file not in sources), job
-                    )
-            except UnreadableFileError as error:
-                passed_over = isinstance(error, NoTextColumnError) and file not in sources  # a folder's other tables
-                terminal.say(f"{'Passed over' if passed_over else 'Error'}: {error}")
-                failed += not passed_over
-                continue
-            imported += 1
-            if roles := [f"{role} = {name}" for role, name in report.columns.items()]:
-                terminal.say(f"Columns: {', '.join(roles)}")
-            click.echo("\n".join(report.lines()))
-            for problem in importing.row_problems(project, report) if list_skipped else ():
-                click.echo(f"row {problem.row}: {problem.cause}")
-    if failed or not imported:
-        raise click.exceptions.Exit(1)
+    chosen = importing.ImportOptions(
+        Columns(**{role: given.pop(role) for role in NAMES}),
+        keep=tuple(filter(None, keep)) if keep else None,
+        communities=tuple(name for each in communities for name in each.split(",") if name.strip()),
+        first_day=first_day.date() if first_day else None,
+        last_day=last_day.date() if last_day else None,
+        **given,
+    )
+    with terminal.unlock(path) as project:
+        with terminal.watched_job() as job:
+            report = importing.import_files(project, sources, chosen, job)
+        for line in (*report.passed_over, *report.readings):
+            terminal.say(line)
+        click.echo("\n".join(report.lines()))
+        for problem in importing.row_problems(project, report.number) if list_skipped else ():
+            terminal.show(f"{problem.place}: {problem.cause}")
+
+
+@click.command()
+@terminal.project_argument
+@click.option("--skipped", "number", metavar="N", type=int, help="List the rows that this import skipped.")
+def imports(path: Path, number: int | None) -> None:
+    """List a project's imports."""
+    from deprisk_desktop.study import importing
+
+    with terminal.unlock(path) as project:
+        if number is None:
+            terminal.print_table(importing.HISTORY_HEADINGS, records := importing.history(project), text_columns=3)
+            terminal.say(f"{counted(len(records), 'import')}.")
+        for problem in () if number is None else importing.row_problems(project, number):
+            terminal.show(f"{problem.place}: {problem.cause}")
+
+
+@click.command()
+@terminal.project_argument
+@click.argument("number", metavar="[IMPORT]", type=int, required=False)
+@click.option("--yes", is_flag=True, help="Do not ask.")
+def undo(path: Path, number: int | None, yes: bool) -> None:
+    """Take out an import, by default the latest: its posts, and every rating of them."""
+    from deprisk_desktop.study import importing
+
+    with terminal.unlock(path) as project:
+        record = importing.find_import(project, number)
+        terminal.confirm(importing.undo_question(record), yes)
+        click.echo(
+            f"Took out import {record.number}, with {counted(importing.undo(project, record.number).posts, 'post')}."
+        )

@@ -2,29 +2,36 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
-from deprisk_desktop.cli import terminal
-from deprisk_desktop.domain.wording import counted
+from deprisk_desktop.cli import options, terminal
 
 
 @click.command()
 @terminal.project_argument
-@click.argument("out", metavar="OUT.csv", type=click.Path(path_type=Path, dir_okay=False))
-@terminal.run_option
+@click.argument("out", metavar="OUT.csv|.xlsx|.jsonl", type=click.Path(path_type=Path, dir_okay=False))
+@click.option(
+    "--per", type=click.Choice(["post", "person", "week", "assessment"]), default="post", help="What a row is."
+)
 @click.option("--with-text", is_flag=True, help="Include the posts' text, unencrypted.")
 @terminal.source_ids_option
-def export(path: Path, out: Path, run_name: str | None, with_text: bool, source_ids: bool) -> None:
-    """Write a run's ratings as CSV, a row a post."""
-    from deprisk_desktop.study import exporting, runs
+@options.shown_results
+@options.person_rule
+@options.window_days
+def export(
+    path: Path, out: Path, per: str, with_text: bool, source_ids: bool, person_score: str, min_posts: int,
+    window_days: int, **given: Any,
+) -> None:  # fmt: skip
+    """Write a run's ratings, with a data dictionary."""
+    from deprisk_desktop.domain.participants import PersonRule
+    from deprisk_desktop.study import exporting
 
-    with terminal.unlock(path) as project:
-        run = runs.find_run(project, run_name)
-        terminal.say(f"Run: {run.title}")
-        with terminal.watched_job() as job:
-            posts = exporting.export_ratings(project, run, out, with_text=with_text, source_ids=source_ids, job=job)
-    click.echo(f"Wrote {counted(posts, 'post')} to {out}.")
+    contents = exporting.Contents(per, with_text, source_ids, PersonRule(person_score, min_posts), window_days)
+    with terminal.unlock(path) as project, terminal.watched_job() as job:
+        rows = exporting.export(project, options.read_shown(project, given)[0], out, contents, job)
+    click.echo(exporting.written(rows, out, contents))
 
 
 @click.command()

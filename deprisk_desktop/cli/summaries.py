@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from deprisk_desktop.cli import terminal
+from deprisk_desktop.cli import options, terminal
 from deprisk_desktop.domain.errors import DepRiskError
 
 if TYPE_CHECKING:
@@ -21,8 +21,7 @@ _WAYS = click.Choice(["facts", "direct", "post-by-post", "minimal", "map-reduce"
 @click.command()
 @terminal.project_argument
 @click.option("--author", metavar="SOURCE_ID", help="One person, by the source's id or by pseudonym.")
-@click.option("--from", "first_day", metavar="DAY", type=terminal.DAY, help="Only posts from this day on (2024-03-31).")
-@click.option("--to", "last_day", metavar="DAY", type=terminal.DAY, help="Only posts up to and including this day.")
+@options.days
 @click.option("--around", metavar="POST", help="Only the posts round the change at this one, such as post-17.")
 @click.option("--sequences", is_flag=True, help="Each imported CLPsych sequence, with its direction.")
 @click.option("--clinical", is_flag=True, help="The clinical summary in three parts, in place of the MIND summary.")

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ from deprisk_desktop.domain.errors import DepRiskError, WrongPassphraseError
 from deprisk_desktop.domain.jobs import Job, Pace, Progress
 
 if TYPE_CHECKING:
+    from deprisk_desktop.reports.figures import Chart
     from deprisk_desktop.study.projects import Project
 
 PASSPHRASE_VARIABLE = "DEPRISK_PASSPHRASE"
@@ -36,6 +37,11 @@ def ask_passphrase(prompt: str) -> str:
     if not sys.stdin or not sys.stdin.isatty():
         raise DepRiskError(f"A passphrase is needed, and there is no terminal to ask in. Set {PASSPHRASE_VARIABLE}.")
     return click.prompt(prompt, hide_input=True, err=True)
+
+
+def confirm(question: str, yes: bool) -> None:
+    if not (yes or (sys.stdin and sys.stdin.isatty() and click.confirm(question, err=True))):
+        raise DepRiskError(f"{question} Nothing was changed. Give --yes to go ahead.")
 
 
 def unlock(path: Path) -> Project:
@@ -96,6 +102,23 @@ def _harmless(text: str) -> str:
 
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2, allow_nan=False))
+
+
+def print_charts(charts: Mapping[str, Chart], as_json: bool) -> None:
+    """Their tables."""
+    from deprisk_desktop.reports import intervals, tables
+
+    if as_json:
+        print_json(
+            {name: {"title": c.title, "note": c.caption, "rows": tables.records(c.table)} for name, c in charts.items()}
+        )
+        return
+    for chart in charts.values():
+        header, *rows = chart.table
+        show(chart.title, bold=True)
+        words = sum(isinstance(cell, str) for cell in rows[0]) if rows else 1
+        print_table(list(map(str, header)), (list(map(intervals.figure, row)) for row in rows), words)
+        click.echo(f"{_harmless(chart.caption)}\n")
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1) -> None:

@@ -39,6 +39,14 @@ class UnreadableFileError(DepRiskError):
     """A file to import cannot be understood as it is."""
 
 
+class AmbiguousDatesError(UnreadableFileError):
+    pass
+
+
+class NoPostsError(UnreadableFileError):
+    """It is no file of posts. Among others in a folder or archive, it is passed over."""
+
+
 class CancelledError(DepRiskError):
     def __init__(self) -> None:
         super().__init__("Stopped at your request.")

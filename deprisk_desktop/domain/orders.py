@@ -23,6 +23,7 @@ class Scope:
     last_day: str | None = None
     sample: int | None = None
     seed: int | None = None  # of the sample
+    where: str | None = None  # column=value
 
     def to_dict(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value is not None}

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from enum import IntEnum
 
 import numpy as np
 
@@ -27,6 +28,40 @@ class IncomingPost:
     labels: dict[str, np.ndarray] = field(default_factory=dict)  # answers, by the name of the run that they join
     own_rating: Rating | None = None  # the labels that its format defines
     changes: tuple[float, float] | None = None  # and its switch and escalation: 1, 0 or NaN
+    fields: dict[str, str] = field(default_factory=dict)  # its table's other columns
+    alias: str | None = None  # what a roster may call its author, such as a handle
+
+
+class Privacy(IntEnum):
+    """What a column could reveal, and so what an export must be asked for to hold it."""
+
+    PLAIN, IDENTIFYING, TEXT = range(3)
+
+
+@dataclass(frozen=True)
+class Turn:
+    name: str
+    parent: str | None
+    speaker: int  # 0 is the subject, and others are numbered within the thread
+    text: str
+    post: IncomingPost | None = None  # if it is the subject's
+
+
+@dataclass(frozen=True)
+class Thread:
+    """A conversation that a subject took part in. Others' turns are context, and never posts."""
+
+    row: int
+    subject: str
+    name: str
+    round: int
+    turns: list[Turn]
+
+
+@dataclass(frozen=True)
+class Truth:
+    subject: str
+    positive: bool
 
 
 @dataclass(frozen=True)
@@ -45,6 +80,16 @@ class RowProblem:
     row: int
     cause: str
     skipped: bool = True  # otherwise the post came in, without the part at fault
+    last_row: int | None = None  # of several running
+    file: str = ""  # where an import has several
+
+    @property
+    def place(self) -> str:
+        rows = f"rows {self.row} to {self.last_row}" if self.last_row else f"row {self.row}"
+        return f"{self.file}, {rows}" if self.file else rows
+
+
+type Item = IncomingPost | RowProblem | PostSequence | Thread | Truth
 
 
 def post_name(post_id: int) -> str:

@@ -1,26 +1,40 @@
 """Posts and one run's ratings of them, as columns: what every view, statistic and export reads."""
 
-from dataclasses import dataclass, fields, replace
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, date, datetime
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from deprisk_desktop.domain.measures import Measure
-from deprisk_desktop.domain.ratings import Run
+from deprisk_desktop.domain.participants import Assessment
+from deprisk_desktop.domain.ratings import NOT_ANNOTATED, Run
 from deprisk_desktop.domain.schemes import Scheme
 
 DAY_SECONDS = 86_400
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """Another column of the posts' table or of the roster, by which they can be filtered and grouped."""
+
+    values: list[str]
+    codes: np.ndarray  # by a post's id: a place among the values, counted from 1, or 0 for none
+    of_roster: bool = False
 
 
 @dataclass(frozen=True)
 class Names:
     """What the numbers in the columns stand for."""
 
-    people: dict[int, str]  # pseudonyms
+    people: dict[int, str]  # pseudonyms, or study ids
     communities: dict[int, str]
     datasets: dict[int, str]
+    fields: dict[str, Field] = field(default_factory=dict)
+    assessments: dict[int, list[Assessment]] = field(default_factory=dict)  # by person
 
 
 @dataclass(frozen=True)
@@ -33,19 +47,35 @@ class Selection:
     last_day: date | None = None
     band: int | None = None  # of the measure; -1 for the posts that are not rated
     label: int | None = None  # among the scheme's
+    where: tuple[str, str] | None = None  # a field, and one of its values
 
-    def admits(self, dataset: np.ndarray, community: np.ndarray, time: np.ndarray) -> np.ndarray:
-        """By what the posts are, whatever their ratings."""
+    def admits(self, posts: Any, names: Names) -> np.ndarray:
+        """By what the posts are, whatever their ratings. `posts` has their columns by name."""
+        dataset, community, time = posts["dataset"], posts["community"], posts["time"]
         keep = np.ones(len(time), bool)
+        if self.where:
+            column, value = names.fields.get(self.where[0]), self.where[1]
+            keep &= (
+                column.codes[posts["post"]] == column.values.index(value) + 1
+                if column and value in column.values
+                else False
+            )
         if self.dataset is not None:
             keep &= dataset == self.dataset
         if self.community is not None:
             keep &= community == self.community
         if self.first_day:
-            keep &= time >= _midnight(self.first_day)
+            keep &= time >= midnight(self.first_day)
         if self.last_day:
-            keep &= time < _midnight(self.last_day) + DAY_SECONDS
+            keep &= time < midnight(self.last_day) + DAY_SECONDS
         return keep
+
+
+class Listing(NamedTuple):
+    """The posts behind a mark on a chart, which are found only when someone asks."""
+
+    title: str
+    posts: Callable[[], np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +127,10 @@ class Results:
     def flagged(self) -> np.ndarray:
         return self.scheme.flagged(self.answers)
 
+    def causes(self) -> dict[str, int]:
+        """Why posts are not rated, the commonest first."""
+        return dict(Counter(cause or NOT_ANNOTATED for cause in self.not_rated[~self.rated].tolist()).most_common())
+
     def timeline_order(self) -> np.ndarray:
         """The rows that have an author: by person, date, the file's position column and import.
 
@@ -108,12 +142,12 @@ class Results:
         return order[self.person[order] > 0]
 
     def take(self, rows: np.ndarray | slice) -> Self:
-        columns = {field.name: getattr(self, field.name) for field in fields(self)}
+        columns = {each.name: getattr(self, each.name) for each in fields(self)}
         taken: dict[str, Any] = {name: value[rows] for name, value in columns.items() if isinstance(value, np.ndarray)}
         return replace(self, **taken)
 
     def select(self, selection: Selection) -> Self:
-        keep = selection.admits(self.dataset, self.community, self.time)
+        keep = selection.admits(vars(self), self.names)
         if selection.band is not None:
             keep &= self.band == selection.band
         if selection.label is not None:
@@ -122,5 +156,5 @@ class Results:
         return self if keep.all() else self.take(keep)
 
 
-def _midnight(day: date) -> float:
+def midnight(day: date) -> float:
     return datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp()

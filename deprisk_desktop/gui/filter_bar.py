@@ -21,6 +21,8 @@ class FilterBar(QFrame):
         self.measure = combo("Measure", self.changed.emit, 11)
         self.dataset = combo("Dataset", self.changed.emit, 11)
         self.community = combo("Community", self.changed.emit, 14)
+        self.where = combo("Other columns", self.changed.emit, 10)
+        self._wheres: list[tuple[str, str]] = []
         self.first_day, self.last_day = (
             having(
                 QDateEdit(), calendarPopup=True, displayFormat="yyyy-MM-dd", keyboardTracking=False, accessibleName=name
@@ -32,7 +34,7 @@ class FilterBar(QFrame):
         for edit in (self.first_day, self.last_day):
             edit.dateChanged.connect(self.changed)
         self._clear = button("Clear filters", self.clear, "link")
-        filters = row(label("Show", "muted"), self.dataset, self.community, *self._dates, self._clear)
+        filters = row(label("Show", "muted"), self.dataset, self.community, self.where, *self._dates, self._clear)
         self.setLayout(row(row(label("Run", "muted"), self.run, self.measure), filters, STRETCH, spacing=20))
         self.setContentsMargins(16, 9, 16, 9)
 
@@ -44,6 +46,7 @@ class FilterBar(QFrame):
             self.community.currentData(),
             first if self._days and first > self._days[0] else None,
             last if self._days and last < self._days[1] else None,
+            where=self._wheres[self.where.currentIndex() - 1] if self.where.currentIndex() > 0 else None,
         )
 
     def show_choices(self, runs: list[Run], results: Results, days: tuple[date, date] | None) -> None:
@@ -55,6 +58,9 @@ class FilterBar(QFrame):
         self.measure.setVisible(bool(others and runs))
         offer(self.dataset, [("All datasets", None), *((name, number) for number, name in names.datasets.items())])
         offer(self.community, [("All communities", None), *((name, n) for n, name in names.communities.items())])
+        self._wheres = [(name, value) for name, field in names.fields.items() for value in field.values]
+        offer(self.where, [("Any group", None), *((": ".join(pair), "\0".join(pair)) for pair in self._wheres)])
+        self.where.setVisible(bool(self._wheres))
         for box, choices in ((self.run, runs), (self.dataset, names.datasets), (self.community, names.communities)):
             box.setEnabled(bool(choices))
         selection = self.selection()
@@ -76,8 +82,8 @@ class FilterBar(QFrame):
         self._set_days(max(firsts, default=None), min(lasts, default=None))
 
     def clear(self) -> None:
-        choose(self.dataset, None)
-        choose(self.community, None)
+        for box in (self.dataset, self.community, self.where):
+            choose(box, None)
         self._set_days(None, None)
         self.changed.emit()
 

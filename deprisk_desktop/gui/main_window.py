@@ -52,7 +52,9 @@ class MainWindow(QMainWindow):
 
     def new_project(self, then_import: Sequence[Path] = ()) -> None:
         dialog = NewProjectDialog(self)
-        dialog.opened.connect(lambda project, remember: self.show_project(project, remember).import_files(then_import))
+        dialog.opened.connect(
+            lambda project, remember: self.show_project(project, remember).imports.import_files(then_import)
+        )
         dialog.open()
 
     def open_path(self, path: Path, passphrase: str | None = None) -> None:
@@ -83,8 +85,9 @@ class MainWindow(QMainWindow):
         self.close_project()
         self.workspace = workspace = Workspace(project)
         self.tasks = tasks = Tasks(workspace)
-        workspace.import_chosen.connect(lambda: self.new_project() if self._in_demo() else tasks.choose_files())
+        workspace.import_chosen.connect(lambda: self.new_project() if self._in_demo() else tasks.imports.choose_files())
         workspace.export_chosen.connect(tasks.export)
+        workspace.report_chosen.connect(tasks.report)
         self._pages.addWidget(workspace)
         self._pages.setCurrentWidget(workspace)
         workspace.pages.setFocus()
@@ -116,7 +119,7 @@ class MainWindow(QMainWindow):
         elif paths[0].suffix.lower() in bundling.SUFFIXES:
             self.show_models().add(paths[0])
         elif self.tasks and not self._in_demo():
-            self.tasks.import_files(paths)
+            self.tasks.imports.import_files(paths)
         else:
             self.new_project(paths)
 
@@ -158,7 +161,13 @@ class MainWindow(QMainWindow):
         add(file, "&New project…", "Ctrl+N", self.new_project)
         add(file, "&Open…", "Ctrl+O", self._choose_project)
         add_for_project(file, "&Import posts…", "Ctrl+I", lambda workspace, _: workspace.import_chosen.emit())
-        add_for_project(file, "&Export CSV…", "Ctrl+E", lambda _, tasks: tasks.export())
+        add_for_project(file, "Import a &folder…", "", lambda _, tasks: tasks.imports.choose_folder())
+        add_for_project(file, "Import a &roster…", "", lambda _, tasks: tasks.imports.choose_roster())
+        add_for_project(file, "Import questionnaire &scores…", "", lambda _, tasks: tasks.imports.choose_scores())
+        add_for_project(file, "Imports, and &undo…", "", lambda _, tasks: tasks.imports.show_history())
+        file.addSeparator()
+        add_for_project(file, "&Export…", "Ctrl+E", lambda _, tasks: tasks.export())
+        add_for_project(file, "Write a re&port…", "Ctrl+P", lambda _, tasks: tasks.report())
         file.addSeparator()
         add_for_project(file, "&Close project", "Ctrl+W", lambda *_: self.close_project())
         add(file, "&Quit", "Ctrl+Q", self.close)

@@ -1,24 +1,21 @@
 """What a user can ask of an open project: each task is its questions, its job, and its closing word."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QFileDialog
 
 from deprisk_desktop.domain.jobs import Job
-from deprisk_desktop.domain.posts import RowProblem
-from deprisk_desktop.domain.results import Selection
-from deprisk_desktop.domain.wording import counted
+from deprisk_desktop.domain.results import Results, Selection
 from deprisk_desktop.gui.dialogs.evaluating import EvaluateDialog
-from deprisk_desktop.gui.dialogs.exporting import ExportDialog
-from deprisk_desktop.gui.dialogs.importing import ImportDialog, ImportReportDialog
+from deprisk_desktop.gui.dialogs.exporting import ExportDialog, ReportDialog, coverage
+from deprisk_desktop.gui.import_tasks import ImportTasks
 from deprisk_desktop.gui.mind_tasks import MindTasks
 from deprisk_desktop.gui.run_tasks import RunTasks
 from deprisk_desktop.gui.widgets.basics import message, show_error
 from deprisk_desktop.gui.workspace import Workspace
-from deprisk_desktop.study import exporting, importing, projects
-from deprisk_desktop.study.importing import ImportOptions, ImportReport
+from deprisk_desktop.study import choosing, exporting, projects, reporting
+from deprisk_desktop.study.exporting import Contents
 
 
 class Tasks(QObject):
@@ -26,37 +23,43 @@ class Tasks(QObject):
         super().__init__(workspace)
         self._workspace, self._project, self._jobs = workspace, workspace.project, workspace.jobs
         self.runs = RunTasks(workspace)
+        self.imports = ImportTasks(workspace, self.runs)
         self.mind = MindTasks(workspace, self.runs)
 
-    def choose_files(self) -> None:
-        pattern = " ".join(f"*{suffix}" for suffix in importing.SUFFIXES)
-        names, _ = QFileDialog.getOpenFileNames(
-            self._workspace, "Import posts", "", f"Posts ({pattern});;All files (*)"
-        )
-        self.import_files([Path(name) for name in names])
-
-    def import_files(self, paths: Sequence[Path]) -> None:
-        if paths and self._jobs.free():
-            self._workspace.reading.request(
-                self, lambda: importing.grouped(importing.files_in(paths)), self._preview, self._fail
-            )
-
     def export(self) -> None:
-        snapshot, selection = self._workspace.snapshot, self._workspace.filters.selection()
-        if not snapshot or not (run := snapshot.results.run) or not self._jobs.free():
+        if not (shown := self._shown()):
             return
 
-        def start(path: Path, with_text: bool, source_ids: bool) -> None:
+        def start(path: Path, contents: Contents) -> None:
             self._jobs.start(
                 "Exporting",
-                lambda job: exporting.export_ratings(
-                    self._project, run, path, with_text=with_text, source_ids=source_ids, selection=selection, job=job
-                ),
-                lambda posts: self._tell(f"Wrote {counted(posts, 'post')} to {path}."),
+                lambda job: exporting.export(self._project, shown[0], path, contents, job),
+                lambda rows: self._tell(exporting.written(rows, path, contents)),
             )
 
-        suggestion = Path.home() / f"{self._project.path.stem} ratings.csv"
-        dialog = ExportDialog(self._workspace, run.title, len(snapshot.results), selection != Selection(), suggestion)
+        space, suggestion = self._workspace, Path.home() / f"{self._project.path.stem} ratings"
+        dialog = ExportDialog(space, shown[1], suggestion, space.rule, space.participants.days.value())
+        dialog.confirmed.connect(start)
+        dialog.open()
+
+    def report(self) -> None:
+        if not (shown := self._shown()):
+            return
+        space, results = self._workspace, shown[0]
+        scope, design = choosing.scope_of(space.filters.selection(), results.names), space.communities.design()
+        days, person = space.participants.days.value(), space.people.page.person * space.people.isVisible()
+
+        def start(path: Path, person: int, with_text: bool) -> None:
+            def work(job: Job) -> None:
+                if person:
+                    reporting.report_person(self._project, results, person, path, scope, with_text, job)
+                else:
+                    reporting.report_study(self._project, results, path, scope, design, job, days)
+
+            self._jobs.start("Writing the report", work, lambda _: self._tell(f"Wrote {path}."))
+
+        offered = (results.names.people[person], person) if person in results.names.people else None
+        dialog = ReportDialog(space, shown[1], Path.home() / f"{self._project.path.stem} report", offered)
         dialog.confirmed.connect(start)
         dialog.open()
 
@@ -74,41 +77,12 @@ class Tasks(QObject):
     def _with_keyring(self, work: Callable[[], object], done: str) -> None:
         self._workspace.reading.request(work, work, lambda _: self._tell(done), self._fail)
 
-    def _preview(self, files: list[list[Path]], label_after: bool = False) -> None:
-        """Each file or group of like files in turn; cancelling one passes over it."""
-        if not files:
-            if label_after:
-                self.runs.label_new_posts()
-            return
-        paths, *rest = files
-
-        def start(options: ImportOptions, label_now: bool) -> None:
-            def work(job: Job) -> list[tuple[ImportReport, list[RowProblem]]]:
-                with self._project.transaction():
-                    reports = [importing.import_file(self._project, path, options, job) for path in paths]
-                return [(report, importing.row_problems(self._project, report)) for report in reports]
-
-            self._jobs.start(
-                f"Importing {paths[0].name}",
-                work,
-                lambda done: self._imported(done, rest, label_now),
-                after_error=lambda: self._preview(rest, label_after),
-            )
-
-        dialog = ImportDialog(self._workspace, self._project, paths)
-        dialog.confirmed.connect(start)
-        dialog.rejected.connect(lambda: self._preview(rest, label_after))
-        dialog.open()
-
-    def _imported(
-        self, done: list[tuple[ImportReport, list[RowProblem]]], rest: list[list[Path]], label_after: bool
-    ) -> None:
-        if any(problems for _, problems in done):
-            dialog = ImportReportDialog(self._workspace, done)
-            dialog.finished.connect(lambda: self._preview(rest, label_after))
-            dialog.open()
-        else:
-            self._preview(rest, label_after)
+    def _shown(self) -> tuple[Results, str] | None:
+        """The results, and what they are of in words; if there are any, and no job is running."""
+        snapshot, filtered = self._workspace.snapshot, self._workspace.filters.selection() != Selection()
+        if not snapshot or not (run := snapshot.results.run) or not self._jobs.free():
+            return None
+        return snapshot.results, coverage(run.title, len(snapshot.results), filtered)
 
     def _tell(self, text: str) -> None:
         message(self._workspace, "DepRisk", text).open()

@@ -4,13 +4,15 @@ from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QStackedWidget, QWidget
 
 from deprisk_desktop.domain.ratings import UNFIT_WARNING, Run
-from deprisk_desktop.domain.results import Selection
+from deprisk_desktop.domain.results import Listing, Selection
 from deprisk_desktop.gui.filter_bar import FilterBar
 from deprisk_desktop.gui.job_bar import JobBar
 from deprisk_desktop.gui.lanes import Lane
 from deprisk_desktop.gui.theme import icon
+from deprisk_desktop.gui.views.communities import CommunitiesView
 from deprisk_desktop.gui.views.models import ModelsView
 from deprisk_desktop.gui.views.overview import OverviewView
+from deprisk_desktop.gui.views.participants import ParticipantsView
 from deprisk_desktop.gui.views.people import PeopleView
 from deprisk_desktop.gui.views.posts import PostsView
 from deprisk_desktop.gui.widgets.basics import (
@@ -25,16 +27,18 @@ from deprisk_desktop.gui.widgets.basics import (
     show_error,
 )
 from deprisk_desktop.gui.widgets.empty_state import OrEmpty
+from deprisk_desktop.gui.widgets.rule_box import SharedRule
 from deprisk_desktop.study import choosing, projects
 from deprisk_desktop.study.projects import Project
 from deprisk_desktop.study.watching import Snapshot, Watcher
 
-PAGES = ("Overview", "Posts", "People", "Models")
+PAGES = ("Overview", "Posts", "People", "Communities", "Participants", "Models")
 WATCH_MILLISECONDS = 1500
 
 
 class Workspace(QWidget):
-    import_chosen, export_chosen, new_run_chosen, teach_chosen = Signal(), Signal(), Signal(), Signal()
+    import_chosen, export_chosen, report_chosen = Signal(), Signal(), Signal()
+    new_run_chosen, teach_chosen = Signal(), Signal()
 
     def __init__(self, project: Project) -> None:
         super().__init__()
@@ -49,7 +53,10 @@ class Workspace(QWidget):
         self.filters, self.jobs = FilterBar(), JobBar()
         self.overview = OverviewView(self.reading, self.drawing)
         self.posts, self.people = PostsView(project, self.reading), PeopleView(project, self.reading, self.drawing)
-        self._views = (self.overview, self.posts, self.people)
+        self.rule = SharedRule(self)
+        self.communities = CommunitiesView(self.reading, self.drawing, self.rule)
+        self.participants = ParticipantsView(project, self.reading, self.drawing, self.rule)
+        self._views = (self.overview, self.posts, self.people, self.communities, self.participants)
         self._stack = QStackedWidget()
         for view in self._views:
             self._stack.addWidget(view)
@@ -68,7 +75,9 @@ class Workspace(QWidget):
         self.filters.run.activated.connect(self._choose_run)
         self.filters.changed.connect(self.refresh)
         self.jobs.changed.connect(self.refresh)
-        self.overview.posts_chosen.connect(self._list_posts)
+        self.rule.changed.connect(self.refresh)
+        for page in (self.overview, self.communities.page, self.participants.page):
+            page.posts_chosen.connect(self._list_posts)
         self.posts.panel.person_chosen.connect(self.show_person)
         self._watch = QTimer(self, interval=WATCH_MILLISECONDS)
         self._watch.timeout.connect(self._look_for_changes)
@@ -104,10 +113,11 @@ class Workspace(QWidget):
             QListWidgetItem(icon(name.lower()), name, self.pages).setSizeHint(QSize(0, LIST_ROW_HEIGHT))
         self.pages.setCurrentRow(0)
         self.import_button = button("Import posts…", self.import_chosen.emit)
-        self.export_button = button("Export CSV…", self.export_chosen.emit)
+        self.export_button = button("Export…", self.export_chosen.emit)
+        self.report_button = button("Report…", self.report_chosen.emit)
         self.new_run_button = button("New run…", self.new_run_chosen.emit)
         self.teach_button = button("Teach…", self.teach_chosen.emit)
-        actions = self.import_button, self.new_run_button, self.teach_button, self.export_button
+        actions = self.import_button, self.new_run_button, self.teach_button, self.export_button, self.report_button
         kind = "Invented people and posts" if projects.is_demo(self.project.path) else "Encrypted project"
         heading = column(
             label(self.project.path.stem, "heading", wrap=True), label(kind, "muted", wrap=True), spacing=2, margin=8
@@ -133,10 +143,14 @@ class Workspace(QWidget):
         self.warning.setVisible(bool(snapshot.results.run and snapshot.results.run.unfit))
         self.jobs.show_backlog(snapshot.selected, snapshot.waiting)
         self._first_import.setVisible(not snapshot.posts and not self.jobs.busy)
-        if not snapshot.posts:
+        if self._stack.currentWidget() is self.participants:  # a roster comes before the posts that it admits
+            self.participants.show_results(snapshot.results)
+            self.body.show_content()
+        elif not snapshot.posts:
             self.body.show_empty(
                 "Start with a file of posts",
-                "Drop a CSV, TSV, JSON or JSON Lines file here. You check its columns before anything is stored.",
+                "Drop a table, a Reddit dump, a personal archive or a folder here. You check it before anything is "
+                "stored.",
             )
         elif not len(snapshot.results):
             self.body.show_empty("No post passes these filters", "Widen the dates, or clear the filters above.")
@@ -146,7 +160,7 @@ class Workspace(QWidget):
             self._views[self._stack.currentIndex()].show_results(snapshot.results)
             self.body.show_content()
         self.new_run_button.setEnabled(snapshot.posts > 0)
-        for needs_run in (self.teach_button, self.export_button):
+        for needs_run in (self.teach_button, self.export_button, self.report_button):
             needs_run.setEnabled(snapshot.results.run is not None)
 
     def _turn_page(self, number: int) -> None:
@@ -159,10 +173,11 @@ class Workspace(QWidget):
         self._chosen_run = self.filters.run.currentData()
         self.refresh()
 
-    def _list_posts(self, selection: Selection) -> None:
+    def _list_posts(self, behind: Selection | Listing) -> None:
         assert self.snapshot
-        self.filters.narrow(selection)
-        self.posts.narrow(self.snapshot.results, selection)
+        if isinstance(behind, Selection):
+            self.filters.narrow(behind)
+        self.posts.narrow(self.snapshot.results, behind)
         self.pages.setCurrentRow(PAGES.index("Posts"))
         self.posts.table.setFocus()
 

@@ -20,6 +20,8 @@ _LIST_OF_STRINGS = re.compile(rf"\[(?:[\s,]*+(?:{_STRING}))*+[\s,]*+\]", re.DOTA
 
 
 def as_text(value: Any) -> str:
+    if isinstance(value, bytes):
+        value = value.decode(errors="replace")
     if not isinstance(value, str):
         return "" if value is None or isinstance(value, list | dict) or value != value else str(value)
     text = value.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n").strip()
@@ -33,6 +35,12 @@ def as_name(value: Any) -> str | None:
     if text.endswith(".0") and text[:-2].isdecimal():
         return text[:-2]
     return None if text.lower() in _NOTHING else text
+
+
+def as_field(value: Any) -> str | None:
+    """A cell of another column, in which "none" may well be a condition."""
+    text = as_text(value)
+    return text if text.lower() == "none" else as_name(text)
 
 
 def as_number(value: Any) -> float | None:

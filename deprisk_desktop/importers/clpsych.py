@@ -10,30 +10,32 @@ import numpy as np
 
 from deprisk_desktop.domain import mind
 from deprisk_desktop.domain.errors import UnreadableFileError
-from deprisk_desktop.domain.posts import MAX_POST_CHARACTERS, TIMELINE_KIND, IncomingPost, PostSequence, RowProblem
+from deprisk_desktop.domain.posts import (
+    TIMELINE_KIND,
+    IncomingPost,
+    Item,
+    PostSequence,
+)
 from deprisk_desktop.domain.ratings import Rating, Span
-from deprisk_desktop.importers import dates
 from deprisk_desktop.importers.cells import as_name, as_number, as_text
+from deprisk_desktop.importers.layout import Layout, keys_in
 from deprisk_desktop.importers.source import Source
 
 LARGEST_FILE = 100_000_000  # bytes; a timeline is some kilobytes
 Key = tuple[str, str]  # a timeline, and one of its posts or sequences
 
 
-class ClpsychFile:
+class ClpsychFile(Layout):
     title, dataset, scheme = "CLPsych", "clpsych", mind.SCHEME
 
-    def __init__(self, source: Source, date_order: dates.DateOrder | None = None) -> None:
-        self.source, self._date_order = source, date_order or "day-first"
-
     @staticmethod
-    def recognises(head: str) -> bool:
-        keys = set(re.findall(r'(?<!\\)"(\w+)"\s*:', head))
+    def recognises(source: Source, head: str) -> bool:
+        keys = keys_in(head)
         timeline = {"posts", "post_id", "post"} <= keys and bool(keys & {"timeline_id", "post_index"})
         return timeline or {"sequence_id", "postids"} <= keys
 
-    def items(self) -> Iterator[IncomingPost | RowProblem | PostSequence]:
-        row = 0
+    def items(self) -> Iterator[Item]:
+        row, self.date_order = 0, self.date_order or "day-first"
         for number, record in enumerate(_records(self.source), 1):
             timeline = _required(self.source, record, "timeline_id", number)
             if "postids" in record:
@@ -46,16 +48,10 @@ class ClpsychFile:
             for post in _listed(self.source, record, "posts"):
                 yield from self._post(timeline, post, row := row + 1)
 
-    def _post(self, timeline: str, fields: Any, row: int) -> Iterator[IncomingPost | RowProblem]:
+    def _post(self, timeline: str, fields: Any, row: int) -> Iterator[Item]:
         source_id, position = _required(self.source, fields, "post_id", row), as_number(fields.get("post_index"))
-        if len(text := as_text(fields.get("post"))) > MAX_POST_CHARACTERS:
-            yield RowProblem(row, f"longer than {MAX_POST_CHARACTERS:,} characters")
-            return
+        text = as_text(fields.get("post"))
         post = IncomingPost(row, text, TIMELINE_KIND + timeline, source_id, timeline, None, position or row)
-        if date := as_name(fields.get("date")):
-            post.time = dates.parse_time(date, self._date_order)
-            if post.time is None:
-                yield RowProblem(row, "its date could not be read, so it has none", skipped=False)
         states = fields.get("evidence")
         answers, evidence = _states(self.source, states if isinstance(states, dict) else {}, text, row)
         answers[mind.WELLBEING] = _level(self.source, fields, "Well-being", 10, row)
@@ -63,7 +59,7 @@ class ClpsychFile:
             post.own_rating = Rating(answers, evidence=evidence)
         if not np.isnan(changes := _changes(self.source, fields, row)).all():
             post.changes = changes
-        yield post
+        yield from self.dated(post, fields.get("date"))
 
 
 def read_states(path: Path) -> dict[Key, np.ndarray]:
@@ -86,16 +82,15 @@ def read_summaries(path: Path) -> dict[Key, str]:
 def _entries(source: Source, id_field: str, *endings: str) -> Iterator[tuple[int, Key, dict[str, Any]]]:
     records = _records(source)
     if not any(name.endswith(endings) for record in records if isinstance(record, dict) for name in record):
-        raise UnreadableFileError(f"{source.path.name} holds no predictions for that task. Check which file is which.")
+        raise UnreadableFileError(f"{source.file.name} holds no predictions for that task. Check which file is which.")
     for row, entry in enumerate(records, 1):
         yield row, (_required(source, entry, "timeline_id", row), _required(source, entry, id_field, row)), entry
 
 
 def _records(source: Source) -> list[Any]:
-    if source.path.stat().st_size > LARGEST_FILE:
-        raise source.unreadable(f"it is over {LARGEST_FILE // 10**6} MB", "Give each timeline a file of its own")
     with source.opened() as stream:
-        text = stream.read()
+        if len(text := stream.read(LARGEST_FILE + 1)) > LARGEST_FILE:
+            raise source.unreadable(f"it is over {LARGEST_FILE // 10**6} MB", "Give each timeline a file of its own")
     try:
         whole = json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:

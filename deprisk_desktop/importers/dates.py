@@ -13,10 +13,12 @@ ORDERS: tuple[DateOrder, ...] = ("day-first", "month-first", "year-first")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?(?:[eE]\+?\d{1,2})?")
 _GROUPED = re.compile(r"\d{1,3}(?:[, ]\d{3})+(?:\.\d+)?")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d{1,2})[./-](\d{1,2})[./-](\d{4}|\d{2})(?!\d)")
+_USUAL_DATE = re.compile(r"(\d{4})[/-](\d\d)[/-](\d\d)( \d\d:\d\d:\d\d)?(?: UTC)?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _UNLIKE_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))
 _ZONE_HOURS = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _ZONE_HOURS |= {"BST": 1, "CET": 1, "CEST": 2}
+UNREADABLE = "its date could not be read, so it has none"
 EARLIEST, LATEST = datetime(1971, 1, 1, tzinfo=UTC), datetime(2100, 1, 1, tzinfo=UTC)
 
 
@@ -84,6 +86,8 @@ def _from_number(text: str) -> datetime:
 
 
 def _from_words(text: str, order: DateOrder | None) -> datetime:
+    if usual := _USUAL_DATE.fullmatch(text):  # dateutil takes a hundred times as long
+        return datetime.fromisoformat("-".join(usual.groups()[:3]) + (usual[4] or ""))
     if len(text) > 80:
         raise ValueError("too long for a date")
     if match := _DAY_AND_MONTH.search(text):

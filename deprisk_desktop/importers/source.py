@@ -1,17 +1,21 @@
 """A file on its way in: its text as a stream, and what its readers have in common."""
 
 import contextlib
-from collections.abc import Iterator
+import io
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import charset_normalizer
 
-from deprisk_desktop.domain.errors import UnreadableFileError
+from deprisk_desktop.domain.errors import AmbiguousDatesError, NoPostsError, UnreadableFileError
+from deprisk_desktop.importers import dates
+from deprisk_desktop.importers.files import InFile
 
 MAX_LINE_CHARACTERS = 20_000_000
 SAMPLE_BYTES = 1 << 20
+HEAD_BYTES = 1 << 18  # by which a format is known
 SMALL_FILE_BYTES = 200_000
 USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what Excel and exporters write for English text
 _NON_ASCII = bytes(range(128, 256))
@@ -37,31 +41,35 @@ class Record(NamedTuple):
 
 @dataclass
 class Source:
-    path: Path
+    file: InFile
     encoding: str
-    bytes_read: int = 0
+    excludes: Callable[[str], str | None] = lambda _: None  # why a community is not wanted, for a reader in a hurry
 
     @classmethod
     def at(cls, path: Path, encoding: str | None = None) -> Source:
-        if not path.is_file():
-            raise UnreadableFileError(f"There is no file at {path}. Check the name and the folder.")
+        return cls.of(InFile.at(path), encoding)
+
+    @classmethod
+    def of(cls, file: InFile, encoding: str | None = None) -> Source:
         if encoding is None:
-            with path.open("rb") as file:
-                sample = file.read(SAMPLE_BYTES).rstrip(_NON_ASCII)  # end on a whole character
+            sample = file.start(SAMPLE_BYTES).rstrip(_NON_ASCII)  # end on a whole character
             match = charset_normalizer.from_bytes(sample, cp_isolation=USUAL_ENCODINGS).best()
             # UTF-8 with one bad byte would pass for Windows-1252, garbled throughout: better to fail on that byte.
             encoding = match.encoding if match and "â€" not in str(match) else "utf_8"
-        return cls(path, "utf_8_sig" if encoding.lower().replace("-", "_") in ("utf_8", "utf8") else encoding)
+        try:
+            "".encode(encoding)
+        except LookupError:
+            raise file.unreadable(f"{encoding} is not a known text encoding", "Try utf-8 or cp1252") from None
+        return cls(file, "utf_8_sig" if encoding.lower().replace("-", "_") in ("utf_8", "utf8") else encoding)
+
+    def head(self) -> str:
+        return self.file.start(HEAD_BYTES).decode(self.encoding, "replace")
 
     @contextlib.contextmanager
     def opened(self) -> Iterator[IO[str]]:
         try:
-            stream = self.path.open(encoding=self.encoding, newline="")
-        except LookupError:
-            raise self.unreadable(f"{self.encoding} is not a known text encoding", "Try utf-8 or cp1252") from None
-        try:
-            with stream:
-                yield stream
+            with self.file.opened() as data:
+                yield io.TextIOWrapper(data, self.encoding, newline="")
         except UnicodeError:
             raise self.unreadable(
                 f"it is not {self.encoding.removesuffix('_sig').replace('_', '-')} text throughout",
@@ -70,14 +78,19 @@ class Source:
 
     def lines(self) -> Iterator[str]:
         with self.opened() as stream:
-            self.bytes_read = 0
             while line := stream.readline(MAX_LINE_CHARACTERS + 1):
                 if len(line) > MAX_LINE_CHARACTERS:
                     raise self.unreadable(
                         f"a line is over {MAX_LINE_CHARACTERS:,} characters", "Put a post on each line"
                     )
-                self.bytes_read += len(line)  # near enough for a progress bar
                 yield line
 
     def unreadable(self, cause: str, way_on: str) -> UnreadableFileError:
-        return UnreadableFileError(f"Nothing was imported from {self.path.name}: {cause}. {way_on}.")
+        return self.file.unreadable(cause, way_on)
+
+    def ambiguous_dates(self, row: int) -> UnreadableFileError:
+        cause = f"its dates are ambiguous, since their parts could be in more than one order (row {row})"
+        return self.file.unreadable(cause, f"Say which (--date-order {', '.join(dates.ORDERS)})", AmbiguousDatesError)
+
+    def no_posts(self, cause: str, way_on: str) -> UnreadableFileError:
+        return self.file.unreadable(cause, way_on, NoPostsError)

@@ -1,16 +1,14 @@
 """Read posts from any table, given or guessing the role of each column."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
-from pathlib import Path
 
-from deprisk_desktop.domain.errors import UnreadableFileError
-from deprisk_desktop.domain.posts import MAX_POST_CHARACTERS, PLACEHOLDERS, IncomingPost, RowProblem
+from deprisk_desktop.domain.posts import IncomingPost, RowProblem
 from deprisk_desktop.domain.schemes import Question, Scheme
 from deprisk_desktop.importers import dates
-from deprisk_desktop.importers.cells import answer_forms, as_answers, as_list, as_name, as_number, as_text
+from deprisk_desktop.importers.cells import answer_forms, as_answers, as_field, as_list, as_name, as_number, as_text
 from deprisk_desktop.importers.columns import (
     ALTERNATIVES,
     KNOWN_NAMES,
@@ -21,21 +19,19 @@ from deprisk_desktop.importers.columns import (
     guess_columns,
 )
 from deprisk_desktop.importers.delimited import DelimitedTable
+from deprisk_desktop.importers.files import InFile
 from deprisk_desktop.importers.json_records import JsonTable
+from deprisk_desktop.importers.layout import joined
+from deprisk_desktop.importers.other_columns import LONGEST_VALUE, kept_columns
+from deprisk_desktop.importers.parquet import ParquetTable
 from deprisk_desktop.importers.source import Record, Source
 
-SUFFIXES = (".csv", ".tsv", ".tab", ".json", ".jsonl", ".ndjson")
 SAMPLE_ROWS = 500
 EACH_QUESTION = "*"  # in place of a column of labels: each question has a column of its own name
 _BINARY_KINDS = {
-    b"PK\x03\x04": "a workbook or zip archive",
-    b"\xd0\xcf\x11\xe0": "an Office document",
+    b"PK\x03\x04": "an archive within another",
     b"%PDF": "a PDF",
 }
-
-
-class NoTextColumnError(UnreadableFileError):
-    pass
 
 
 @dataclass(frozen=True)
@@ -43,16 +39,16 @@ class TableOptions:
     columns: Columns = field(default_factory=Columns)
     date_order: dates.DateOrder | None = None
     encoding: str | None = None
-    named_text_only: bool = False  # for a file that the user did not pick: its wordiest column may not be posts
+    keep: tuple[str, ...] | None = None  # other columns; by default all that a study could need
 
 
 class PostTable:
     """Making one reads the start of the file and settles the columns; `posts` streams the whole."""
 
-    def __init__(self, path: Path, options: TableOptions) -> None:
-        self.source = Source.at(path, options.encoding)
+    def __init__(self, file: InFile, options: TableOptions) -> None:
+        self.source = Source.of(file, options.encoding)
         given = {role: name for role, name in asdict(options.columns).items() if name is not None}
-        self._table = _open_table(self.source, list(given.values()))
+        self._table = open_table(self.source, list(given.values()))
         self.names = self._table.columns
         self._has_header = any(fold(name) in KNOWN_NAMES for name in self.names)
         head = list(islice(self._table.records(), SAMPLE_ROWS))
@@ -60,13 +56,18 @@ class PostTable:
         if not self.sample:
             problems = [f" (row {item.row}: {item.cause})" for item in head if isinstance(item, RowProblem)]
             cause = "it holds no posts" + "".join(problems[-1:])
-            raise self.source.unreadable(cause, "Check that the export finished and that this is the right file")
+            raise self.source.no_posts(cause, "Check that the export finished and that this is the right file")
+        if given.get("text") and not find_column(given["text"], self.names):
+            raise self.source.no_posts(f'it has no column "{given["text"]}"', self._choices())
         given = {role: name and self.column(name) for role, name in given.items()}
         self.columns = guess_columns(given, self.names, [record.cells for record in self.sample])
         self._question_columns: dict[Scheme, dict[str, str]] = {}
         self._date_order = options.date_order
         self._time_column = next((name for name in self.names if fold(name) == "time"), "")
-        if options.named_text_only and "text" not in given and fold(self.columns.text or "") not in TEXT_NAMES:
+        self._keep = None if options.keep is None else list(map(self.column, options.keep))
+        self._kept: list[str] = []
+        # In a file that the user did not pick, the wordiest column may not be posts.
+        if not file.picked and "text" not in given and fold(self.columns.text or "") not in TEXT_NAMES:
             self.columns = replace(self.columns, text="")
 
     def column(self, name: str) -> str:
@@ -97,11 +98,24 @@ class PostTable:
     def posts(self, labels: Mapping[str, tuple[str, Scheme]]) -> Iterator[IncomingPost | RowProblem]:
         """`labels` gives, for each run to fill, its column and scheme."""
         self._check_columns()
+        self._kept = self.kept(labels)
         for record in self._table.records():
             if isinstance(record, RowProblem):
                 yield record
             else:
                 yield from self._posts_of(record, labels)
+
+    def kept(self, labels: Mapping[str, tuple[str, Scheme]]) -> list[str]:
+        """The other columns that come in with each post."""
+        by_question = (name for each in self._question_columns.values() for name in each.values())
+        taken = {
+            *asdict(self.columns).values(),
+            self._time_column,
+            *(name for name, _ in labels.values()),
+            *by_question,
+        }
+        cells = [record.cells for record in self.sample]
+        return kept_columns(self.names, taken, cells) if self._keep is None else self._keep
 
     def _question_column(self, question: Question) -> str:
         found = (find_column(name, self.names) for name in (question.name, question.title, *question.aliases))
@@ -110,10 +124,7 @@ class PostTable:
 
     def _check_columns(self) -> None:
         if not self.columns.text:
-            error = self.source.unreadable(
-                "no column looks like the posts' text", f"Choose it (--text). {self._choices()}"
-            )
-            raise NoTextColumnError(str(error))
+            raise self.source.no_posts("no column looks like the posts' text", f"Choose it (--text). {self._choices()}")
         dated = [(record.row, text) for record in self.sample if (text := as_name(record.cells.get(self._date_column)))]
         if dated and not any(dates.parse_time(text, order) for _, text in dated for order in dates.ORDERS):
             raise self.source.unreadable(
@@ -143,13 +154,14 @@ class PostTable:
             author=as_name(cells.get(roles.author or "")),
             community=as_name(cells.get(roles.community or "")),
             position=as_number(cells.get(roles.position or "")),
+            fields={name: value[:LONGEST_VALUE] for name in self._kept if (value := as_field(cells.get(name)))},
         )
         if date := as_name(cells.get(self._date_column)):
             post.time = dates.parse_time(
                 dates.with_time(date, as_text(cells.get(self._time_column))), self._order_for(date, row)
             )
             if post.time is None:
-                yield RowProblem(row, "its date could not be read, so it has none", skipped=False)
+                yield RowProblem(row, dates.UNREADABLE, skipped=False)
         for run, (column, scheme) in labels.items():
             by_question = self._question_columns[scheme] if column == EACH_QUESTION else {}
             cell = {question: cells.get(name) for question, name in by_question.items()} or cells.get(column)
@@ -165,11 +177,9 @@ class PostTable:
         body = next((cells[name] for name in holders if cells[name] not in (None, "")), "")
         entries = as_list(body)
         for number, entry in enumerate(entries or [body if entries is None else ""], 1):
-            post.text = _joined(title, as_text(entry))
+            post.text = joined(title, as_text(entry))
             if isinstance(entry, list | dict):
                 yield RowProblem(row, "its text is a nested structure, not words")
-            elif len(post.text) > MAX_POST_CHARACTERS:
-                yield RowProblem(row, f"longer than {MAX_POST_CHARACTERS:,} characters")
             elif entries:  # one person's posts in one cell
                 yield replace(post, source_id=post.source_id and f"{post.source_id}#{number}", position=None)
             else:
@@ -181,10 +191,7 @@ class PostTable:
             records = (record for record in self._table.records() if isinstance(record, Record))
             self._date_order = dates.settle_order(as_text(r.cells.get(self._date_column)) for r in records)
             if self._date_order is None:
-                raise self.source.unreadable(
-                    f"its dates are ambiguous, since their parts could be in more than one order (row {row})",
-                    f"Say which (--date-order {', '.join(dates.ORDERS)})",
-                )
+                raise self.source.ambiguous_dates(row)
         return self._date_order
 
     def _choices(self) -> str:
@@ -192,24 +199,18 @@ class PostTable:
         return f"Its columns are {', '.join(map(self.shown, self.names[:25]))}{more}"
 
 
-def _open_table(source: Source, wanted: list[str]) -> DelimitedTable | JsonTable:
-    with source.path.open("rb") as file:
-        kind = _BINARY_KINDS.get(file.read(4))
-    way_on = "Save or unpack it as CSV, TSV, JSON or JSON Lines"
-    if kind:
-        raise source.unreadable(f"it is {kind}", way_on)
+def open_table(source: Source, wanted: Collection[str]) -> DelimitedTable | JsonTable | ParquetTable:
+    if (magic := source.file.start(4)) == b"PAR1":
+        return ParquetTable(source)
+    way_on = "Save or unpack it as CSV, XLSX, JSON or plain text"
+    if kind := _BINARY_KINDS.get(magic):
+        raise source.no_posts(f"it is {kind}", way_on)
     with source.opened() as stream:
         start = stream.read(4096).lstrip()
     if len(re.findall(r"[\x00-\x08\x0e-\x1a]", start)) > 2 + len(start) / 50 or start.startswith(
         ("<?xml", "<!DOCTYPE")
     ):
-        raise source.unreadable("it is not a table of text", way_on)
-    if source.path.suffix.lower() in (".json", ".jsonl", ".ndjson") or re.match(r'(\[\s*)?\{\s*"', start):
+        raise source.no_posts("it is not a table of text", way_on)
+    if source.file.plain_name.suffix.lower() in (".json", ".jsonl", ".ndjson") or re.match(r'(\[\s*)?\{\s*"', start):
         return JsonTable(source)
     return DelimitedTable(source, wanted)
-
-
-def _joined(title: str, body: str) -> str:
-    if not title or body.startswith(title):
-        return body
-    return f"{title}\n\n{body}" if body and body not in PLACEHOLDERS else title

@@ -1,5 +1,8 @@
-"""Turn a chart into pixels for the window, or into a file. matplotlib is not thread-safe: use one thread."""
+"""Turn a chart into pixels for the window, or into a file. One at a time, as matplotlib is not thread-safe."""
 
+import io
+import textwrap
+import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,16 +14,17 @@ import numpy as np
 
 from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.domain.ratings import UNFIT_MARK, Run
-from deprisk_desktop.domain.results import Selection
+from deprisk_desktop.domain.results import Listing, Selection
 from deprisk_desktop.reports.files import replacing
 from deprisk_desktop.reports.palette import LIGHT, Palette
-from deprisk_desktop.reports.tables import write_csv
+from deprisk_desktop.reports.tables import plain, write_csv
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 FORMATS = ("png", "svg", "pdf", "csv")
 SCREEN_DPI = 96
+_DRAWING = threading.Lock()
 PRINT_DPI = 300
 PRINT_WIDTH = 7.0  # inches
 
@@ -30,7 +34,7 @@ class Mark(NamedTuple):
 
     box: tuple[float, float, float, float]  # two corners, in the data's units
     text: str
-    leads_to: Selection | int  # posts, or one post
+    leads_to: Selection | Listing | int  # posts, or one post
 
 
 @dataclass(frozen=True)
@@ -68,15 +72,20 @@ def save(chart: Chart, path: Path) -> None:
     if kind not in FORMATS:
         raise DepRiskError(f"A chart is saved as {', '.join(FORMATS)}. End the file's name with one of those.")
     if kind == "csv":
-        write_csv(path, chart.table)
+        write_csv(path, plain(chart.table))
         return
-    with (
-        replacing(path) as partial,
-        _drawn(chart, LIGHT, (PRINT_WIDTH, chart.print_height), PRINT_DPI, "DejaVu Sans") as axes,
-    ):
-        axes.figure.suptitle(chart.title, x=0.01, ha="left", weight="bold")
-        axes.figure.supxlabel(chart.caption, x=0.01, ha="left", size="small", color=LIGHT.muted)
-        axes.figure.savefig(partial, format=kind)
+    with replacing(path) as partial:
+        partial.write_bytes(printed(chart, kind, titled=True))
+
+
+def printed(chart: Chart, kind: str, titled: bool = False) -> bytes:
+    with _drawn(chart, LIGHT, (PRINT_WIDTH, chart.print_height + 0.6 * titled), PRINT_DPI, "DejaVu Sans") as axes:
+        if titled:
+            axes.figure.suptitle(chart.title, x=0.01, ha="left", weight="bold")
+            caption = textwrap.fill(chart.caption, 120)
+            axes.figure.supxlabel(caption, x=0.01, ha="left", ma="left", size="small", color=LIGHT.muted)
+        axes.figure.savefig(data := io.BytesIO(), format=kind)
+    return data.getvalue()
 
 
 @contextmanager
@@ -106,7 +115,7 @@ def _drawn(chart: Chart, palette: Palette, inches: tuple[float, float], dpi: flo
         **{f"axes.spines.{side}": False for side in ("top", "right", "left")},
     }
     # A warning about a missing glyph would print a piece of the user's data.
-    with matplotlib.rc_context(style), warnings.catch_warnings(action="ignore", category=UserWarning):
+    with _DRAWING, matplotlib.rc_context(style), warnings.catch_warnings(action="ignore", category=UserWarning):
         figure = Figure(inches, dpi, layout="constrained")
         FigureCanvasAgg(figure)
         axes = figure.add_subplot()

@@ -28,6 +28,10 @@ class Palette:
     maladaptive: str
     # The ramp runs one way in lightness, so that it reads in greyscale and with any colour blindness.
     ramp: tuple[str, ...]
+    lines: tuple[str, ...]  # after Okabe and Ito
+
+    def series(self, count: int) -> list[str]:
+        return [self.accent] if count == 1 else [self.lines[number % len(self.lines)] for number in range(count)]
 
     def bands(self, measure: Measure) -> list[str]:
         count = len(measure.bands)
@@ -53,10 +57,12 @@ LIGHT = Palette(
     accent="#1f6f8b", on_accent="#ffffff", selection="#dfeef4",
     evidence="#fdeebc", flag="#6a3aa8", flag_evidence="#e4d6f7", adaptive="#2a7fb8", maladaptive="#c8551b",
     ramp=("#d5e1e8", "#f1c877", "#df8344", "#9c2c43"),
+    lines=("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b88600", "#444c55"),
 )  # fmt: skip
 DARK = Palette(
     window="#15191e", card="#1e242b", border="#323a44", text="#e6eaee", muted="#9ba6b2",
     accent="#63b7d4", on_accent="#0e1a20", selection="#263c48",
     evidence="#574a1f", flag="#c3a1f2", flag_evidence="#4b3573", adaptive="#6cb4e4", maladaptive="#ee8f52",
     ramp=("#c3d1da", "#e3b964", "#d0763a", "#b0384f"),
+    lines=("#56b4e9", "#f08a3c", "#35c29a", "#e39ac4", "#e6c84a", "#c3ccd4"),
 )  # fmt: skip

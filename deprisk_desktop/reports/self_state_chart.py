@@ -11,8 +11,8 @@ from deprisk_desktop.domain.results import DAY_SECONDS, Results
 from deprisk_desktop.domain.wording import counted, shortened
 from deprisk_desktop.reports.figures import Chart, Mark
 from deprisk_desktop.reports.palette import Palette
-from deprisk_desktop.reports.tables import ratings_header, ratings_rows
-from deprisk_desktop.reports.time_charts import MOST_JOINED_POSTS, post_axis, running_mean
+from deprisk_desktop.reports.rating_rows import post_cells, rows_of
+from deprisk_desktop.reports.time_charts import MOST_JOINED_POSTS, mark_assessments, post_axis, running_mean
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -50,7 +50,8 @@ def self_state_chart(states: Results, measured: Results | None, pseudonym: str) 
     assert states.run
     measured = measured if measured is not None and measured.measure.ordered and measured.rated.any() else None
     drawing, unrated = _Drawing(states, measured), int((~states.answered).sum())
-    table: list[Any] = [ratings_header(states.run, False, False), *ratings_rows(states, None, None, None)]
+    cells = post_cells(states)
+    table: list[Any] = [[column.name for column, _ in cells], *rows_of(cells)]
     if measured is not None:
         scores = [measured.measure.title.lower(), *(None if np.isnan(s) else int(s) for s in measured.score)]
         table = [[*row, score] for row, score in zip(table, scores, strict=True)]
@@ -155,6 +156,8 @@ class _Drawing:
             axes.annotate(title, (0, strip.bottom + strip.height / 2), ha="right", va="center", weight="bold", **place)
         axes.set_ylim(0, max(strip.bottom + strip.height for strip, _ in strips.values()))
         post_axis(axes, self._x, self._by_date, len(self._x))
+        if self._by_date:
+            mark_assessments(axes, palette, self._states)
         spacing: Any = {"handlelength": 1, "handletextpad": 0.3, "borderpad": 0, "columnspacing": 0.9, "fontsize": 8}
         names = [shortened(name, 16).capitalize() for name in key]
         axes.figure.legend(list(key.values()), names, loc="outside upper right", ncols=len(key), **spacing)

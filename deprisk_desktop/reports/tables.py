@@ -1,23 +1,62 @@
-"""Tables as CSV that is safe to open in a spreadsheet."""
+"""Write a table as CSV, XLSX or JSON Lines, with its data dictionary. Text stays text, and what is missing is blank."""
 
 import csv
+import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+import tempfile
+from collections.abc import Iterable, Sequence
+from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from deprisk_desktop.domain import mind
-from deprisk_desktop.domain.posts import iso_day, iso_time, post_name
-from deprisk_desktop.domain.ratings import UNFIT_MARK, Run
-from deprisk_desktop.domain.results import Results
-from deprisk_desktop.domain.schemes import Question
+from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.reports.files import replacing
 
-_FORMULA = re.compile(r"(?!-\d+\Z)\s*[=+@-]|[\t\r]")
+FORMATS = ("csv", "xlsx", "jsonl")
+TEXT, WHOLE, DECIMAL, DAY, TIME = "text", "integer", "decimal", "date", "time"
+MOST_SHEET_ROWS, LONGEST_CELL = 1_048_575, 32_767  # Excel's
+_FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)\s*[=+@-]|[\t\r]")
+
+type Rows = Iterable[Sequence[object]]
 
 
-def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
+class Column(NamedTuple):
+    name: str
+    kind: str
+    meaning: str
+    values: str = ""
+
+
+def check_format(path: Path, rows: int) -> str:
+    if (kind := path.suffix.lower().removeprefix(".")) not in FORMATS:
+        raise DepRiskError(f"Data is exported as CSV, XLSX or JSON Lines. End the name with .{', .'.join(FORMATS)}.")
+    if kind == "xlsx" and rows > MOST_SHEET_ROWS:
+        raise DepRiskError(f"A worksheet holds {MOST_SHEET_ROWS:,} rows. Export as CSV, or filter the posts.")
+    return kind
+
+
+def dictionary_path(path: Path) -> Path | None:
+    """A workbook has its dictionary as a sheet."""
+    return None if path.suffix.lower() == ".xlsx" else path.with_name(f"{path.stem}.dictionary.csv")
+
+
+def write_table(path: Path, columns: Sequence[Column], rows: Rows) -> None:
+    dictionary = [("column", "type", "meaning", "values"), *columns]
+    if not (beside := dictionary_path(path)):
+        _write_workbook(path, columns, rows, dictionary)
+        return
+    names = [column.name for column in columns]
+    if check_format(path, 0) == "csv":
+        write_csv(path, (row for part in ([names], rows) for row in part))
+    else:
+        with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(json.dumps(dict(zip(names, row, strict=True))) + "\n" for row in rows)
+    write_csv(beside, dictionary)
+
+
+def write_csv(path: Path, rows: Rows) -> None:
     """Text that a spreadsheet would run gains a leading apostrophe."""
     with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows(
@@ -25,69 +64,42 @@ def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
         )
 
 
-def ratings_header(run: Run, with_text: bool, with_trials: bool = True) -> list[str]:
-    about = ["id", "author", "community", "date", *(["text"] if with_text else [])]
-    scheme = run.scheme
-    index = ["severity"] * scheme.weighted + ["band"] * bool(scheme.bands)
-    index += [name + ending for name in mind.CHANGES for ending in ("", "_direction")] * scheme.is_mind
-    chances = [f"p_{label.name}" for label in scheme.labels]
-    trials = [
-        f"{name}_trial_{n + 1}" for name in scheme.names for n in range(run.trials) if run.trials > 1
-    ] * with_trials
-    return [*about, *scheme.names, *index, *chances, *trials, "not_rated", *["warning"] * run.unfit]
+def plain(rows: Rows) -> list[list[object]]:
+    """With Python's own numbers, and None for NaN."""
+    cells = ([cell.item() if isinstance(cell, np.generic) else cell for cell in row] for row in rows)
+    return [[None if isinstance(cell, float) and not np.isfinite(cell) else cell for cell in row] for row in cells]
 
 
-def ratings_rows(
-    results: Results,
-    texts: list[str] | None,
-    source_ids: list[tuple[str | None, str | None]] | None,
-    trials: np.ndarray | None,
-) -> Iterator[list[object]]:
-    """Pseudonyms and days, unless `source_ids` is given. What is missing is blank."""
-    posts = [post_name(post) for post in results.post.tolist()]
-    authors = [results.names.people.get(person) for person in results.person.tolist()]
-    if source_ids is not None:
-        posts = [source or own for (source, _), own in zip(source_ids, posts, strict=True)]
-        authors = [author for _, author in source_ids]
-    about = [
-        posts,
-        authors,
-        [results.names.communities.get(community) for community in results.community.tolist()],
-        list(map(iso_day if source_ids is None else iso_time, results.time.tolist())),
-        *([] if texts is None else [texts]),
-    ]
-    scheme = results.scheme
-    ratings = list(map(_answers, scheme.questions, results.answers.T, strict=True))
-    if scheme.weighted:  # then the severity is the default measure
-        ratings.append(_numbers(results.score, int))
-    if scheme.bands:
-        ratings.append(_named(results.band, [band.name for band in scheme.bands]))
-    for column in results.changes.T:
-        ratings += [_numbers(np.sign(np.abs(column)), int), list(map(mind.DIRECTIONS.get, column.tolist()))]
-    ratings += [_numbers(column.astype(float).round(4), float) for column in results.probabilities.T]
-    if trials is not None:
-        ratings += [_answers(q, trial) for q, each in zip(scheme.questions, trials.T, strict=True) for trial in each]
-    ratings.append(list(results.not_rated))
-    if results.run and results.run.unfit:
-        ratings.append([UNFIT_MARK] * len(results))
-    return map(list, zip(*about, *ratings, strict=True))
+def records(table: Rows) -> list[dict[str, object]]:
+    header, *rows = plain(table)
+    return [dict(zip(map(str, header), row, strict=True)) for row in rows]
 
 
-def _answers(question: Question, column: np.ndarray) -> list[object]:
-    if not question.options:
-        return _numbers(column, int)
-    names = [None] * question.optional + [
-        option.code or option.name for option in question.options[question.optional :]
-    ]
-    return _named(np.nan_to_num(column, nan=-1).astype(int), names)
+def _write_workbook(path: Path, columns: Sequence[Column], rows: Rows, dictionary: Rows) -> None:
+    import xlsxwriter
 
-
-def _named(numbers: np.ndarray, names: Sequence[object]) -> list[object]:
-    """-1 is missing."""
-    return np.array([*names, None], object)[numbers].tolist()
-
-
-def _numbers(column: np.ndarray, kind: type) -> list[object]:
-    cells = np.nan_to_num(column).astype(kind).astype(object)
-    cells[np.isnan(column)] = None
-    return cells.tolist()
+    as_typed = dict.fromkeys(("strings_to_formulas", "strings_to_urls", "strings_to_numbers"), False)
+    # Rows pass through a working file, which must lie where the user chose to put them.
+    with replacing(path) as partial, tempfile.TemporaryDirectory(dir=path.parent, prefix=f"{path.name}.") as folder:
+        book = xlsxwriter.Workbook(partial, as_typed | {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        sheet, as_day = book.add_worksheet("data"), book.add_format({"num_format": "yyyy-mm-dd"})
+        sheet.freeze_panes(1, 0)
+        for place, column in enumerate(columns):
+            sheet.set_column(place, place, max(12, len(column.name) + 2))
+            sheet.write_string(0, place, column.name)
+        for number, row in enumerate(rows, 1):
+            for place, cell in enumerate(row):
+                if isinstance(cell, int | float):
+                    sheet.write_number(number, place, cell)
+                elif isinstance(cell, str) and cell and columns[place].kind == DAY:
+                    sheet.write_datetime(number, place, date.fromisoformat(cell), as_day)
+                elif cell and sheet.write_string(number, place, cell) == -2:
+                    raise DepRiskError(
+                        f"Row {number + 1} has text over a cell's {LONGEST_CELL:,} characters. Export as CSV."
+                    )
+        sheet = book.add_worksheet("dictionary")
+        sheet.set_column(0, 3, 28)
+        for number, row in enumerate(dictionary):
+            for place, cell in enumerate(row):
+                sheet.write_string(number, place, cell)
+        book.close()

@@ -1,5 +1,6 @@
 """The charts over time: a study's trend, and one person's posts."""
 
+from collections import defaultdict
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 MOST_JOINED_POSTS = 120
 RUNNING_POSTS = 5
+NEAR_DAYS = 60
+MOST_NAMED_ASSESSMENTS = 30
 LINE: dict[str, Any] = {"marker": "o", "markersize": 4.5, "linewidth": 1.8}
 
 
@@ -40,7 +43,7 @@ def _mean_trend(trend: Trend, measure: Measure) -> Chart:
             axes, palette, measure, top=min(max(np.nanmax(trend.mean) + 1, midway + 0.5), measure.highest + 0.5)
         )
         axes.plot(middles, trend.mean, color=palette.accent, **LINE)
-        _date_axis(axes, days[0], days[-1])
+        date_axis(axes, days[0], days[-1])
 
     return Chart(
         f"Mean {measure.title.lower()} by {trend.unit}",
@@ -66,7 +69,7 @@ def _share_trend(trend: Trend, measure: Measure) -> Chart:
         axes.set_ylim(bottom=0, top=max(1, 1.1 * np.nanmax(shares[:, shown])))
         axes.yaxis.set_major_formatter("{x:g}%")
         axes.grid(axis="y")
-        _date_axis(axes, days[0], days[-1])
+        date_axis(axes, days[0], days[-1])
         if len(shown) > 1:
             add_legend(axes, lines, names)
 
@@ -130,6 +133,8 @@ def timeline_chart(timeline: Results, pseudonym: str) -> Chart:
         if len(drawn) > 1:
             add_legend(axes, list(drawn.values()), list(drawn))
         post_axis(axes, x, by_date, len(timeline))
+        if by_date:
+            mark_assessments(axes, palette, timeline)
 
     unrated, header = len(timeline) - len(rated), ("id", "date", measure.title.lower(), "band", flag.lower())
     return Chart(
@@ -151,10 +156,26 @@ def running_mean(x: np.ndarray, y: np.ndarray) -> tuple[int, np.ndarray, np.ndar
     return window, x, y
 
 
+def mark_assessments(axes: Axes, palette: Palette, timeline: Results) -> None:
+    """Each day's scores, on a line of its own. The axis widens for those that are not far from the posts."""
+    (left, right), by_day = axes.get_xlim(), defaultdict(list)
+    for time, instrument, score in timeline.names.assessments.get(int(timeline.person[0]), ()):
+        if left - NEAR_DAYS <= (day := time / DAY_SECONDS) <= right + NEAR_DAYS:
+            by_day[day].append(f"{shortened(instrument, 10)} {score:g}")
+    for day, scores in by_day.items():
+        axes.axvline(day, color=palette.muted, linewidth=0.7, linestyle=":")
+        if len(by_day) <= MOST_NAMED_ASSESSMENTS:
+            place: Any = {"xycoords": ("data", "axes fraction"), "xytext": (-2, -2), "textcoords": "offset points"}
+            axes.annotate(", ".join(scores[:3]), (day, 1), rotation=90, ha="right", va="top", size=7.5, **place)
+    if by_day:
+        margin = (right - left) / 30
+        date_axis(axes, min(left, min(by_day) - margin), max(right, max(by_day) + margin / 2))
+
+
 def post_axis(axes: Axes, x: np.ndarray, by_date: bool, posts: int) -> None:
     if by_date:
         margin = max(1, 0.03 * np.ptp(x))
-        _date_axis(axes, x.min() - margin, x.max() + margin)
+        date_axis(axes, x.min() - margin, x.max() + margin)
     else:
         axes.set(xlabel="Post, in order", xlim=(0.5, posts + 0.5))
         axes.locator_params(axis="x", integer=True, min_n_ticks=1)
@@ -180,7 +201,7 @@ def _shade_bands(axes: Axes, palette: Palette, measure: Measure, top: float) -> 
         axes.secondary_yaxis("right").set_yticks(*names, color=palette.muted)
 
 
-def _date_axis(axes: Axes, first_day: float, last_day: float) -> None:
+def date_axis(axes: Axes, first_day: float, last_day: float) -> None:
     """Days since 1970 are matplotlib's own unit. Ticks are never finer than a day."""
     from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 

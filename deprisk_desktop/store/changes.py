@@ -13,22 +13,24 @@ from deprisk_desktop.domain.ratings import Run
 MARKS = np.dtype([("post", "i8"), ("switch", "f4"), ("escalation", "f4")])
 
 
-def add_marks(db: Database, run: Run, marks: Iterable[tuple[int, float, float]]) -> None:
+def add_marks(db: Database, run: Run, marks: Iterable[tuple[int, float, float]], origin: int | None = None) -> None:
     """1, 0 or NaN for a post's switch and escalation. Those that it has already are kept."""
-    db.conn.executemany("INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?)", ((run.id, *mark) for mark in marks))
+    db.conn.executemany(
+        "INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, ?)", ((run.id, *mark, origin) for mark in marks)
+    )
 
 
 def marks_of(db: Database, run: Run) -> np.ndarray:
     return np.fromiter(db.execute("SELECT post, switch, escalation FROM changes WHERE run = ?", [run.id]), MARKS)
 
 
-def add_sequence(db: Database, sequence: PostSequence) -> bool:
+def add_sequence(db: Database, sequence: PostSequence, origin: int) -> bool:
     """Returns whether it is new or changed. The file is the authority, as nothing is ever added to a sequence."""
     *about, posts, summary = astuple(sequence)
-    sql = """INSERT INTO sequences (timeline, name, change, posts, summary) VALUES (?1, ?2, ?3, ?4, ?5)
+    sql = """INSERT INTO sequences (timeline, name, change, posts, summary, import) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
              ON CONFLICT DO UPDATE SET (change, posts, summary) = (?3, ?4, coalesce(nullif(?5, ''), summary))
              WHERE (change, posts) <> (?3, ?4) OR ?5 NOT IN ('', summary)"""
-    return bool(db.execute(sql, [*about, json.dumps(posts), summary]).rowcount)
+    return bool(db.execute(sql, [*about, json.dumps(posts), summary, origin]).rowcount)
 
 
 def all_sequences(db: Database) -> list[PostSequence]:

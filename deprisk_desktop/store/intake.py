@@ -1,34 +1,23 @@
 """Add one file's posts, within a transaction that the caller holds."""
 
 import base64
+import functools
 import hashlib
 import hmac
 import json
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from sqlite_utils import Database
 
-from deprisk_desktop.domain.posts import IncomingPost, RowProblem
+from deprisk_desktop.domain.posts import IncomingPost, Privacy, RowProblem
+from deprisk_desktop.store.fields import MOST_GROUPS
 
 ALREADY_THERE = "already in the project"
 ID_TAKEN = "its id belongs to a post with other text, which was kept"
-
-
-def imports_of_file(db: Database, sha256: str) -> dict[str, dict[str, Any]]:
-    """The datasets that a file with these very bytes went into, and with which columns."""
-    sql = "SELECT name, columns FROM imports JOIN datasets ON datasets.id = dataset WHERE sha256 = ?"
-    return {name: json.loads(columns) for name, columns in db.execute(sql, [sha256])}
-
-
-def source_files(db: Database) -> list[str]:
-    return [file for (file,) in db.execute("SELECT DISTINCT file FROM imports")]
-
-
-def files_of_dataset(db: Database, name: str) -> set[str]:
-    sql = "SELECT file FROM imports JOIN datasets ON datasets.id = dataset WHERE name = ?"
-    return {file for (file,) in db.execute(sql, [name])}
+REMEMBERED_NAMES = 100_000
+FEWEST_TO_SEEM_NAMES = 8
 
 
 def overlap(db: Database, dataset: str, posts: Iterable[IncomingPost]) -> tuple[int, int]:
@@ -38,71 +27,109 @@ def overlap(db: Database, dataset: str, posts: Iterable[IncomingPost]) -> tuple[
     return found[True], found[False]
 
 
-def row_problems(db: Database, import_id: int) -> list[RowProblem]:
-    rows = db.execute("SELECT row, cause, skipped FROM row_problems WHERE import = ? ORDER BY rowid", [import_id])
-    return [RowProblem(row, cause, bool(skipped)) for row, cause, skipped in rows]
-
-
 class Intake:
-    def __init__(self, db: Database, dataset: str, file: str, sha256: str, columns: dict[str, Any]) -> None:
-        self._db = db
+    def __init__(self, db: Database, dataset: str, record: dict[str, Any], privacy_of: Callable[..., Privacy]) -> None:
+        """`record` is the file's row in the table of imports. Call `flush` now and then, and `finish` at the end."""
+        self._db, self._privacy_of = db, privacy_of
         self._execute = db.conn.execute  # the bare driver, for the statements run once a post
-        self._secret = db.table("settings").get("secret")["value"]
+        self._secret = self._execute("SELECT value FROM settings WHERE name = 'secret'").fetchone()[0]
+        self.person, self._named = (functools.lru_cache(REMEMBERED_NAMES)(f) for f in (self._person, self._number_of))
         self._dataset = self._named("datasets", dataset)
         self._last_indexed = self._execute("SELECT coalesce(max(id), 0) FROM posts").fetchone()[0]
-        self._people: dict[str | None, int | None] = {None: None}
-        self._communities: dict[str | None, int | None] = {None: None}
         self._repeats: Counter[bytes] = Counter()
-        record = {"dataset": self._dataset, "file": file, "sha256": sha256, "columns": json.dumps(columns)}
-        self.import_id: int = db.table("imports").insert(record).last_rowid or 0
+        self._problems: list[RowProblem] = []
+        self._values = defaultdict[str, Counter[str]](Counter)
+        self._privacies = defaultdict[str, Privacy](lambda: Privacy.PLAIN)
+        record = record | {"dataset": self._dataset, "columns": json.dumps(record["columns"])}
+        sql = f"INSERT INTO imports ({', '.join(record)}) VALUES ({', '.join('?' * len(record))})"
+        self.import_id: int = self._execute(sql, list(record.values())).lastrowid or 0
 
     def add(self, post: IncomingPost) -> tuple[int | None, str | None]:
         """The stored post that this one is, if any, and the reason that it was not added, if it was not."""
         identity = _identity(post, self._repeats)
         if known := _known(self._db, self._dataset, identity, post.text):
+            if known[1]:
+                self._add_fields(known[0], post)
             return (known[0], ALREADY_THERE) if known[1] else (None, ID_TAKEN)
-        if post.author and post.author not in self._people:
-            self._people[post.author] = self._person(post.author)
-        if post.community and post.community not in self._communities:
-            self._communities[post.community] = self._named("communities", post.community)
-        links = (self.import_id, self._dataset, self._people[post.author], self._communities[post.community])
+        person = self.person(post.author, post.alias) if post.author else None
+        community = self._named("communities", post.community) if post.community else None
         post_id = self._execute(
             """INSERT INTO posts (import, dataset, person, community, identity, kind, source_id, time, position)
                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-            (*links, identity, post.kind, post.source_id, post.time, post.position),
+            (
+                self.import_id,
+                self._dataset,
+                person,
+                community,
+                identity,
+                post.kind,
+                post.source_id,
+                post.time,
+                post.position,
+            ),
         ).lastrowid
         self._execute("INSERT INTO texts VALUES (?, ?)", (post_id, post.text))
+        self._add_fields(post_id, post)
         return post_id, None
 
     def note(self, problem: RowProblem) -> None:
-        values = (self.import_id, problem.row, problem.cause, problem.skipped)
-        self._execute("INSERT INTO row_problems VALUES (?, ?, ?, ?)", values)
+        """Rows that run on with one cause are kept as a range: a filter may skip millions."""
+        last = self._problems[-1] if self._problems else None
+        if last and last.cause == problem.cause and (last.last_row or last.row) + 1 == problem.row:
+            self._problems[-1] = RowProblem(last.row, last.cause, last.skipped, problem.row)
+        else:
+            self._problems.append(problem)
 
-    def index_for_search(self) -> None:
-        """Index the posts added since the last call. One statement for many is far quicker than one for each."""
+    def flush(self, keep: int = 1) -> None:
+        """One statement indexes many posts far more quickly than one for each would."""
         self._execute(
             "INSERT INTO search (rowid, text) SELECT post, text FROM texts WHERE post > ?", (self._last_indexed,)
         )
         self._last_indexed = self._execute("SELECT coalesce(max(id), 0) FROM posts").fetchone()[0]
+        done = self._problems[: len(self._problems) - keep]
+        rows = ((self.import_id, p.row, p.cause, p.skipped, p.last_row) for p in done)
+        self._db.conn.executemany("INSERT INTO row_problems VALUES (?, ?, ?, ?, ?)", rows)
+        del self._problems[: len(done)]
 
-    def _named(self, table: str, name: str) -> int:
+    def finish(self) -> None:
+        self.flush(keep=0)
+        for name, values in self._values.items():
+            privacy, many = self._privacies[name], len(values) > MOST_GROUPS
+            words = [value for value in values if any(map(str.isalpha, value))]
+            if len(words) >= FEWEST_TO_SEEM_NAMES and (many or len(words) > 0.8 * values.total()):
+                privacy = max(privacy, Privacy.IDENTIFYING)  # a word of its own for nearly every post is no category
+            self._execute(
+                "UPDATE fields SET privacy = max(privacy, ?), many = max(many, ?) WHERE name = ?", (privacy, many, name)
+            )
+
+    def _add_fields(self, post_id: int | None, post: IncomingPost) -> None:
+        for name, value in post.fields.items():
+            self._execute(
+                "INSERT OR IGNORE INTO post_fields VALUES (?, ?, ?)", (post_id, self._named("fields", name), value)
+            )
+            if value not in (seen := self._values[name]):
+                self._privacies[name] = max(self._privacies[name], self._privacy_of(name, value, post.author))
+            if len(seen) <= MOST_GROUPS:
+                seen[value] += 1
+
+    def _number_of(self, table: str, name: str) -> int:
         self._execute(f"INSERT OR IGNORE INTO {table} (name) VALUES (?)", (name,))
         return self._execute(f"SELECT id FROM {table} WHERE name = ?", (name,)).fetchone()[0]
 
-    def _person(self, source_id: str) -> int:
-        code = base64.b32encode(hmac.digest(self._secret, source_id.encode(), "sha256")).decode()
-        length = 6
-        while not (known := self._execute("SELECT id FROM people WHERE source_id = ?", (source_id,)).fetchone()):
-            sql = "INSERT OR IGNORE INTO people (source_id, pseudonym) VALUES (?, ?)"
-            self._execute(sql, (source_id, f"P-{code[:length]}"))
+    def _person(self, source_id: str, alias: str | None) -> int:
+        if known := self._execute("SELECT id FROM people WHERE source_id = ?", (source_id,)).fetchone():
+            return known[0]
+        code = base64.b32encode(hmac.digest(self._secret, source_id.encode(), "sha256")[:10]).decode()
+        sql, length = "INSERT OR IGNORE INTO people (source_id, pseudonym, alias) VALUES (?, ?, ?)", 6
+        while not (added := self._execute(sql, (source_id, f"P-{code[:length]}", alias))).rowcount:
             length += 1  # in the rare case that the short one is taken
-        return known[0]
+        return added.lastrowid or 0
 
 
 def _known(db: Database, dataset: int, identity: bytes, text: str) -> tuple[int, bool] | None:
     """The stored post with this identity, and whether its text is the same."""
-    sql = "SELECT id, text = ? FROM posts JOIN texts ON post = id WHERE dataset = ? AND identity = ?"
-    return db.conn.execute(sql, (text, dataset, identity)).fetchone()
+    known = db.conn.execute("SELECT id FROM posts WHERE dataset = ? AND identity = ?", (dataset, identity)).fetchone()
+    return known and db.conn.execute("SELECT post, text = ? FROM texts WHERE post = ?", (text, known[0])).fetchone()
 
 
 def _identity(post: IncomingPost, repeats: Counter[bytes]) -> bytes:

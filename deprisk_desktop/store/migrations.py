@@ -81,7 +81,47 @@ def _self_states(db: Database) -> None:
         db.execute(statement)
 
 
-STEPS: list[Callable[[Database], None]] = [_first_format, _language_models, _self_states]
+def _corpora(db: Database) -> None:
+    for statement in (
+        "ALTER TABLE imports ADD COLUMN batch INTEGER",  # the files that came in together
+        "ALTER TABLE imports ADD COLUMN member TEXT",  # a file's own name, which in an archive is not the path's
+        "UPDATE imports SET batch = id",
+        "CREATE INDEX imports_of_dataset ON imports (dataset)",
+        "ALTER TABLE row_problems ADD COLUMN last_row INTEGER",
+        "CREATE INDEX problems_of_import ON row_problems (import)",
+        *(f"ALTER TABLE {table} ADD COLUMN import INTEGER" for table in ("ratings", "changes", "sequences")),
+        "ALTER TABLE people ADD COLUMN alias TEXT",
+        "ALTER TABLE people ADD COLUMN study_id TEXT",
+        "CREATE INDEX people_of_study_id ON people (study_id) WHERE study_id IS NOT NULL",
+        "CREATE INDEX samples_of_post ON samples (post)",
+        "CREATE INDEX lessons_of_post ON lessons (post)",
+        """CREATE TABLE fields (
+            id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE,
+            privacy INTEGER NOT NULL DEFAULT 0, many INTEGER NOT NULL DEFAULT 0)""",
+        """CREATE TABLE post_fields (
+            post INTEGER NOT NULL REFERENCES posts ON DELETE CASCADE, field INTEGER NOT NULL,
+            value TEXT NOT NULL, PRIMARY KEY (post, field)) WITHOUT ROWID""",
+        """CREATE TABLE accounts (
+            name TEXT PRIMARY KEY, study_id TEXT NOT NULL, first_time INTEGER, last_time INTEGER,
+            attributes TEXT NOT NULL) WITHOUT ROWID""",
+        """CREATE TABLE assessments (
+            who TEXT NOT NULL, time INTEGER NOT NULL, instrument TEXT NOT NULL, score REAL NOT NULL,
+            PRIMARY KEY (who, time, instrument)) WITHOUT ROWID""",
+        """CREATE TABLE threads (
+            id INTEGER PRIMARY KEY, import INTEGER NOT NULL,
+            person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+            name TEXT NOT NULL, round INTEGER NOT NULL, UNIQUE (person, name))""",
+        """CREATE TABLE turns (
+            thread INTEGER NOT NULL REFERENCES threads ON DELETE CASCADE, name TEXT NOT NULL, parent TEXT,
+            speaker INTEGER NOT NULL, post INTEGER REFERENCES posts ON DELETE SET NULL, text TEXT)""",
+        "CREATE INDEX turns_of_thread ON turns (thread)",
+        "CREATE INDEX turns_of_post ON turns (post) WHERE post IS NOT NULL",
+        "CREATE TABLE truths (subject TEXT PRIMARY KEY, positive INTEGER NOT NULL, import INTEGER) WITHOUT ROWID",
+    ):
+        db.execute(statement)
+
+
+STEPS: list[Callable[[Database], None]] = [_first_format, _language_models, _self_states, _corpora]
 
 
 def version_of(db: Database) -> int:

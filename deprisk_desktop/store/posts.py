@@ -9,24 +9,33 @@ from sqlite_utils import Database
 
 from deprisk_desktop.domain.posts import TIMELINE_KIND
 from deprisk_desktop.domain.results import Names
+from deprisk_desktop.store import fields, participants
 
 COLUMNS = np.dtype(
     [("post", "i8"), ("person", "i4"), ("community", "i4"), ("dataset", "i4"), ("time", "f8"), ("position", "f8")]
 )
 
 
-def columns(db: Database, after: int = 0) -> np.ndarray:
-    """A record for each post later than `after`, in import order."""
+def columns(db: Database) -> np.ndarray:
+    """A record for each post, in import order. A participant's accounts are one person."""
     sql = """SELECT id, coalesce(person, 0), coalesce(community, 0), dataset, time, position
-             FROM posts WHERE id > ? ORDER BY id"""
-    return np.fromiter(db.execute(sql, [after]), COLUMNS)
+             FROM posts ORDER BY id"""
+    posts = np.fromiter(db.execute(sql), COLUMNS)
+    if merged := participants.merged(db):
+        people = np.arange(max(posts["person"].max(initial=0), *merged) + 1)
+        people[list(merged)] = [first for first, _ in merged.values()]
+        posts["person"] = people[posts["person"]]
+    return posts
 
 
-def names(db: Database) -> Names:
+def names(db: Database, posts: np.ndarray) -> Names:
+    """`posts` are as `columns` gives them."""
     return Names(
-        people=dict(db.execute("SELECT id, pseudonym FROM people")),
+        people=dict(db.execute("SELECT id, coalesce(study_id, pseudonym) FROM people")),
         communities=dict(db.execute("SELECT id, name FROM communities ORDER BY name")),
         datasets=dict(db.execute("SELECT id, name FROM datasets")),
+        fields=fields.groupings(db, posts),
+        assessments=participants.assessments(db),
     )
 
 
@@ -48,10 +57,8 @@ def source_ids(db: Database, posts: Sequence[int]) -> list[tuple[str | None, str
     return db.execute(sql, [json.dumps(posts)]).fetchall()
 
 
-def person_called(db: Database, name: str) -> int | None:
-    """By the source's id or, failing that, by pseudonym."""
-    sql = "SELECT id FROM people WHERE source_id = ?1 OR pseudonym = ?1 ORDER BY source_id = ?1 DESC"
-    return next((person for (person,) in db.execute(sql, [name])), None)
+def source_names(db: Database) -> dict[int, str]:
+    return dict(db.execute("SELECT id, source_id FROM people"))
 
 
 def timeline_posts(db: Database) -> dict[tuple[str, str], int]:

@@ -96,6 +96,10 @@ class Project:
         with self.transaction() as db:
             db.table("settings").insert({"name": name, "value": value}, replace=True)
 
+    def renew(self) -> None:
+        """Say that posts or people have changed, and not merely ratings grown, so that readers start again."""
+        self.set_setting("generation", (self.setting("generation") or 0) + 1)
+
     def revision(self) -> int:
         """Changes when another thread or process commits. Compare values from one thread only."""
         with self.reading() as db:

@@ -34,12 +34,22 @@ def add_run(db: Database, name: str, scheme: Scheme, recipe: dict[str, Any]) -> 
     return Run(db.table("runs").insert(record).last_rowid or 0, name, scheme, recipe)
 
 
-def add_ratings(db: Database, run: Run, ratings: Iterable[tuple[int, Rating]]) -> None:
+def add_ratings(db: Database, run: Run, ratings: Iterable[tuple[int, Rating]], origin: int | None = None) -> None:
+    """`origin` is the imported file that held them."""
     db.conn.executemany(
-        """INSERT INTO ratings (run, post, answers, probabilities, evidence, not_rated, trials)
-           VALUES (?, ?, ?, ?, ?, ?, ?)""",
+        """INSERT INTO ratings (run, post, answers, probabilities, evidence, not_rated, trials, import)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
         (
-            (run.id, post, _blob(r.answers), _blob(r.probabilities), _compact(r.evidence), r.not_rated, _blob(r.trials))
+            (
+                run.id,
+                post,
+                _blob(r.answers),
+                _blob(r.probabilities),
+                _compact(r.evidence),
+                r.not_rated,
+                _blob(r.trials),
+                origin,
+            )
             for post, r in ratings
         ),
     )

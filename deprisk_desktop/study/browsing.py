@@ -28,13 +28,15 @@ class ResultsReader:
         self._names = Names({}, {}, {})
         self._last: Results | None = None
         self._last_rating = 0
+        self._generation: int | None = -1
 
     def read(self, run: Run | None) -> Results:
         """Every post, in import order, with the run's ratings as they now stand."""
         scheme = run.scheme if run else find_scheme()
         with self._project.reading() as db:
-            if len(new_posts := stored_posts.columns(db, after=self._posts["post"].max(initial=0).item())):
-                self._posts, self._names = np.concatenate([self._posts, new_posts]), stored_posts.names(db)
+            if (generation := self._project.setting("generation")) != self._generation:
+                self._posts, self._generation, self._last = stored_posts.columns(db), generation, None
+                self._names = stored_posts.names(db, self._posts)
             answers, probabilities = (
                 np.full((len(self._posts), len(each)), np.nan, np.float32) for each in (scheme.questions, scheme.labels)
             )
@@ -100,7 +102,7 @@ def find_post(project: Project, name: str) -> int:
 def read_post(project: Project, run: Run | None, post: int) -> ShownPost:
     with project.reading() as db:
         rating = stored_runs.rating_of(db, run, post) if run else None
-        (text,) = stored_posts.texts(db, [post])
+        text = "".join(stored_posts.texts(db, [post]))  # a view may still show one that has just been removed
     return ShownPost(text, rating or Rating(not_rated=run.untouched if run else NOT_LABELLED))
 
 
@@ -117,7 +119,7 @@ def measured_by(results: Results, question: str | None) -> Results:
 def opening(project: Project, post: int) -> str:
     """The start of a post, on one line."""
     with project.reading() as db:
-        return " ".join(stored_posts.texts(db, [post], characters=240)[0].split())
+        return " ".join("".join(stored_posts.texts(db, [post], characters=240)).split())
 
 
 def search(project: Project, query: str) -> np.ndarray:

@@ -22,15 +22,14 @@ LONGEST_EXAMPLE = 1200  # characters, unless there are too few of those
 
 def scope_of(selection: Selection, names: Names) -> Scope:
     first, last = (day.isoformat() if day else None for day in (selection.first_day, selection.last_day))
-    return Scope(
-        names.datasets.get(selection.dataset or 0), names.communities.get(selection.community or 0), first, last
-    )
+    dataset, community = names.datasets.get(selection.dataset or 0), names.communities.get(selection.community or 0)
+    return Scope(dataset, community, first, last, where=selection.where and "=".join(selection.where))
 
 
 def draw(db: Any, scope: Scope) -> np.ndarray:
     """The posts that pass its filter or, if it has one, a simple random sample of them, in import order."""
-    columns = stored_posts.columns(db)
-    posts = columns["post"][_passing(scope, columns, stored_posts.names(db))]
+    names = stored_posts.names(db, columns := stored_posts.columns(db))
+    posts = columns["post"][selection_of(scope, names).admits(columns, names)]
     if not len(posts):
         raise DepRiskError("No post passes that filter. Widen it; a limit on the dates leaves out undated posts.")
     return np.sort(np.random.default_rng(scope.seed).permutation(posts)[: scope.sample]) if scope.sample else posts
@@ -39,7 +38,12 @@ def draw(db: Any, scope: Scope) -> np.ndarray:
 def selected(db: Any, run: Run, columns: np.ndarray, names: Names) -> np.ndarray:
     """Whether each of these posts is one that the run is of."""
     scope = Scope(**run.recipe.get("selection", {}))
-    return np.isin(columns["post"], stored_runs.sample_of(db, run)) if scope.sample else _passing(scope, columns, names)
+    if scope.sample:
+        return np.isin(columns["post"], stored_runs.sample_of(db, run))
+    try:
+        return selection_of(scope, names).admits(columns, names)
+    except DepRiskError:  # what it was filtered by has since been taken out
+        return np.zeros(len(columns), bool)
 
 
 def examples(project: Project, gold: Results, scheme: Scheme, count: int, seed: int) -> list[dict[str, Any]]:
@@ -66,18 +70,19 @@ def examples(project: Project, gold: Results, scheme: Scheme, count: int, seed: 
     return [{"post": int(drawn.post[row]), "answers": drawn.answers[row].astype(int).tolist()} for row in chosen]
 
 
-def passing(scope: Scope, results: Results) -> np.ndarray:
-    return _selection(scope, results.names).admits(results.dataset, results.community, results.time)
+def filtered(results: Results, scope: Scope) -> Results:
+    return results.select(selection_of(scope, results.names))
 
 
-def _passing(scope: Scope, columns: np.ndarray, names: Names) -> np.ndarray:
-    return _selection(scope, names).admits(columns["dataset"], columns["community"], columns["time"])
-
-
-def _selection(scope: Scope, names: Names) -> Selection:
+def selection_of(scope: Scope, names: Names) -> Selection:
     first, last = (date.fromisoformat(day) if day else None for day in (scope.first_day, scope.last_day))
     dataset, community = _number(scope.dataset, names.datasets), _number(scope.community, names.communities)
-    return Selection(dataset, community, first, last)
+    if not scope.where:
+        return Selection(dataset, community, first, last)
+    name, _, value = map(str.strip, scope.where.partition("="))
+    columns = dict(enumerate(names.fields))
+    values = dict(enumerate(names.fields[column := columns[_number(name, columns) or 0]].values))
+    return Selection(dataset, community, first, last, where=(column, values[_number(value, values) or 0]))
 
 
 def _number(name: str | None, names: dict[int, str]) -> int | None:

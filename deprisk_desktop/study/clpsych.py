@@ -17,12 +17,14 @@ from deprisk_desktop.domain.ratings import NOT_LABELLED, UNFIT_WARNING
 from deprisk_desktop.domain.results import Results
 from deprisk_desktop.domain.wording import counted
 from deprisk_desktop.importers import clpsych as files
-from deprisk_desktop.importers.formats import fixed_format
+from deprisk_desktop.importers.files import files_under
+from deprisk_desktop.importers.formats import layout_of
+from deprisk_desktop.importers.tables import TableOptions
 from deprisk_desktop.reports.files import replacing
 from deprisk_desktop.store import changes as stored_changes
 from deprisk_desktop.store import posts as stored_posts
 from deprisk_desktop.store.project import Project
-from deprisk_desktop.study import exporting, importing, self_states, summarising
+from deprisk_desktop.study import exporting, self_states, summarising
 from deprisk_desktop.study.summarising import Subject
 from deprisk_desktop.summaries.self_states import compose
 
@@ -90,8 +92,8 @@ def score(gold: list[Path], task1: Path | None, task2: Path | None, task3: Path 
     """As the official scorer does, this passes over gold posts that have no prediction."""
     if not (task1 or task2 or task3):
         raise DepRiskError("There is nothing to score. Give a file of predictions (--task1, --task2 or --task3).")
-    formats = filter(None, (fixed_format(path, importing.ImportOptions()) for path in importing.files_in(gold)))
-    items, scored = [item for file in formats for item in file.items()], Scored()
+    layouts = (layout_of(file, TableOptions()) for path in gold for file in files_under(path))
+    items, scored = [item for each in layouts if isinstance(each, files.ClpsychFile) for item in each.items()], Scored()
     posts = {(p.author or "", p.source_id or ""): p for p in items if isinstance(p, IncomingPost)}
 
     def matched(task: int, truths: dict[files.Key, Any], given: dict[files.Key, Any]) -> list[files.Key]:

@@ -1,272 +1,289 @@
-"""Bring a file of posts into a project: all of it or, on any failure, none."""
+"""Bring files of posts into a project: all of them or, on any failure, none. And take an import out again."""
 
 import contextlib
 import functools
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from deprisk_desktop.domain.errors import DepRiskError, UnreadableFileError
+from deprisk_desktop.domain.errors import DepRiskError, NoPostsError, UnreadableFileError
 from deprisk_desktop.domain.jobs import Job
-from deprisk_desktop.domain.posts import PLACEHOLDERS, IncomingPost, PostSequence, RowProblem
+from deprisk_desktop.domain.posts import IncomingPost, Item, PostSequence, RowProblem, Thread, Truth
 from deprisk_desktop.domain.ratings import Rating, Run
-from deprisk_desktop.domain.schemes import Scheme
 from deprisk_desktop.domain.wording import counted
 from deprisk_desktop.importers.cells import as_text
-from deprisk_desktop.importers.columns import Columns, find_column
-from deprisk_desktop.importers.formats import FixedFormat, fixed_format
-from deprisk_desktop.importers.source import Source
-from deprisk_desktop.importers.tables import EACH_QUESTION, SUFFIXES, PostTable, TableOptions
-from deprisk_desktop.library.files import sha256_of
+from deprisk_desktop.importers.columns import Columns
+from deprisk_desktop.importers.diary import Diary
+from deprisk_desktop.importers.files import SUFFIXES, InFile, files_under, printable
+from deprisk_desktop.importers.formats import worth_reading
+from deprisk_desktop.importers.layout import Layout
+from deprisk_desktop.importers.other_columns import privacy_of
 from deprisk_desktop.store import changes as stored_changes
-from deprisk_desktop.store import intake as stored_imports
+from deprisk_desktop.store import imports as stored_imports
+from deprisk_desktop.store import participants as stored_participants
 from deprisk_desktop.store import runs as stored_runs
+from deprisk_desktop.store import threads as stored_threads
+from deprisk_desktop.store.imports import ImportRecord
+from deprisk_desktop.store.intake import ID_TAKEN, Intake
 from deprisk_desktop.store.project import Project
-from deprisk_desktop.study.runs import list_runs, unused_name
-from deprisk_desktop.study.schemes import find_scheme
+from deprisk_desktop.study.reading import ImportOptions, Reading, Sieve
+
+__all__ = ["SUFFIXES", "ImportOptions", "ImportRecord"]
 
 PREVIEW_POSTS = 50
-ROWS_PER_REPORT = 2000
-OWN_LABELS_RUN = "gold"
-IMPORTED = {"rater": "imported"}
+PREVIEW_ROWS = 50_000  # that are looked through for them
+ROWS_PER_REPORT = 5000
+SHOWN_ROWS = 5
+HISTORY_HEADINGS = ("Import", "When (UTC)", "Datasets", "Files", "Posts", "Skipped rows")
 LABELS_DIFFER = "its labels differ from those imported before, which were kept"
-
-
-@dataclass(frozen=True)
-class ImportOptions(TableOptions):
-    dataset: str | None = None
-    labels: Mapping[str, str] | None = None  # scheme by column; None takes a column that is called emotions
 
 
 @dataclass
 class ImportReport:
-    file: Path
-    dataset: str
-    columns: dict[str, str]  # by role, as they may be shown
-    import_id: int
+    number: int
+    source: str
+    datasets: dict[str, None] = field(default_factory=dict)
+    readings: dict[str, None] = field(default_factory=dict)  # each format, or each table's columns, in words
+    passed_over: list[str] = field(default_factory=list)
     added: int = 0
-    sequences: int | None = None  # in a file of those
+    others: Counter[str] = field(default_factory=Counter)  # sequences and truth labels
     problems: Counter[tuple[str, bool]] = field(default_factory=Counter)  # by cause, and whether it was skipped
-    first_rows: dict[str, list[int]] = field(default_factory=dict)
+    first_rows: dict[str, list[str]] = field(default_factory=dict)
     labelled: Counter[str] = field(default_factory=Counter)  # by run
 
     def lines(self) -> list[str]:
-        lines = [f'Imported {counted(self.added, "post")} from {self.file.name} into the dataset "{self.dataset}".']
-        if self.sequences is not None:
-            lines = [f"Imported {counted(self.sequences, 'new or changed sequence')} from {self.file.name}."]
+        names = ", ".join(f'"{name}"' for name in islice(self.datasets, SHOWN_ROWS)) + ", …" * (
+            len(self.datasets) > SHOWN_ROWS
+        )
+        into = f"the dataset{'s' * (len(self.datasets) > 1)} {names}"
+        lines = [f"Imported {counted(self.added, 'post')} from {self.source} into {into}."] * bool(
+            self.added or not self.others
+        )
+        lines += [f"Imported {counted(number, what)}." for what, number in self.others.items()]
         lines += [
             f'{counted(number, "post")} gained labels in the run "{run}".' for run, number in self.labelled.items()
         ]
         for (cause, skipped), number in self.problems.most_common():
-            rows = ", ".join(map(str, self.first_rows[cause])) + (", …" if number > len(self.first_rows[cause]) else "")
+            rows = ", ".join(self.first_rows[cause]) + (", …" if number > len(self.first_rows[cause]) else "")
             lines.append(f"{'Skipped' if skipped else 'Kept'} {counted(number, 'row')}: {cause} (at {rows}).")
-        if (stored_imports.ID_TAKEN, True) in self.problems:
+        if (ID_TAKEN, True) in self.problems:
             lines.append("If those are different posts, import the file as another dataset, or with no id column.")
         return lines
 
 
 @dataclass(frozen=True)
 class Preview:
-    names: list[str]
-    columns: Columns
-    labels: dict[str, str]
-    cells: list[list[str]]  # the first rows as they are in the file
-    posts: list[IncomingPost]  # and as they would be imported
+    file: str
+    files: int
+    layout: str  # the format's name, if it has no columns to choose
+    posts: list[IncomingPost]  # the first, as they would be imported
     obstacle: str | None  # why the import would fail with these options
-    layout: str = ""  # the format's name, if it has no columns to choose
+    names: list[str] = field(default_factory=list)
+    columns: Columns = field(default_factory=Columns)
+    labels: dict[str, str] = field(default_factory=dict)
+    kept: list[str] = field(default_factory=list)
+    cells: list[list[str]] = field(default_factory=list)  # the first rows as they are in the file
 
 
-def files_in(paths: Iterable[Path]) -> list[Path]:
-    """Files as they are, and in place of a folder the tables under it."""
-    files = []
-    for path in paths:
-        tables = (p for p in sorted(path.rglob("*")) if p.suffix.lower() in SUFFIXES and p.is_file())
-        inside = [p for p in tables if not any(part.startswith(".") for part in p.relative_to(path).parts)]
-        if path.is_dir() and not inside:
-            raise UnreadableFileError(f"The folder {path} holds no CSV, TSV, JSON or JSON Lines file. Choose another.")
-        files += inside or [path]
-    return files
-
-
-def grouped(files: list[Path]) -> list[list[Path]]:
-    """Those of one fixed format go together, as there is nothing to ask about each."""
+def grouped(paths: Iterable[Path]) -> list[list[Path]]:
+    """Files of one fixed format go together, as there is nothing to ask about each."""
     groups = defaultdict[object, list[Path]](list)
-    for path in files:
-        fixed = None
+    for path in paths:
+        layout = None
         with contextlib.suppress(UnreadableFileError):  # its preview will tell
-            fixed = fixed_format(path, ImportOptions())
-        groups[fixed.title if fixed else path].append(path)
+            layout = worth_reading([InFile.at(path)], ImportOptions())[0][1]
+        groups[layout.title if layout else path].append(path)
     return list(groups.values())
 
 
-def preview(path: Path, options: ImportOptions, project: Project | None = None) -> Preview:
-    if fixed := fixed_format(path, options):
-        first = [post for post in islice(fixed.items(), PREVIEW_POSTS) if isinstance(post, IncomingPost)]
-        return Preview([], Columns(), {}, [], first, None, fixed.title)
-    table = PostTable(path, options)
-    labels, posts, obstacle = _label_columns(project, table, options), [], None
-    try:
-        posts = [post for post in islice(table.posts(labels), PREVIEW_POSTS) if isinstance(post, IncomingPost)]
-    except UnreadableFileError as error:
-        obstacle = str(error)
-    cells = [[as_text(r.cells.get(name))[:300] for name in table.names] for r in table.sample[:PREVIEW_POSTS]]
-    schemes = {column: scheme.name for column, scheme in labels.values()}
-    return Preview(table.names, table.columns, schemes, cells, posts, obstacle)
+def preview(paths: Sequence[Path], options: ImportOptions, project: Project) -> Preview:
+    """Of the first file that holds posts."""
+    files = _files(paths, options)
+    with project.reading() as db:
+        sieve = Sieve(options, stored_participants.roster(db))
+    for number, (file, layout) in enumerate(files, 1):
+        posts, obstacle, passable = list[IncomingPost](), None, number < len(files)
+        try:
+            reading = Reading(project, file, layout, options, sieve)
+        except NoPostsError:
+            if passable:
+                continue
+            raise
+        try:
+            posts = list(islice(reading.posts(file.home, PREVIEW_ROWS), PREVIEW_POSTS))
+        except UnreadableFileError as error:
+            if passable and isinstance(error, NoPostsError):
+                continue
+            obstacle = str(error)
+        about = file.name, len(files), layout.title if layout else "", posts, obstacle
+        if table := reading.table:
+            cells = [[as_text(r.cells.get(name))[:300] for name in table.names] for r in table.sample[:PREVIEW_POSTS]]
+            schemes = {column: scheme.name for column, scheme in reading.labels.values()}
+            return Preview(*about, table.names, table.columns, schemes, table.kept(reading.labels), cells)
+        if posts or obstacle or not passable:
+            break
+    return Preview(*about)
 
 
 def import_file(
     project: Project, path: Path, options: ImportOptions | None = None, job: Job | None = None
 ) -> ImportReport:
+    return import_files(project, [path], options, job)
+
+
+def import_files(
+    project: Project, paths: Sequence[Path], options: ImportOptions | None = None, job: Job | None = None
+) -> ImportReport:
+    """Files, folders and archives. One that was only found among others, and holds no posts, is passed over."""
     options, job = options or ImportOptions(), job or Job()
     if project.setting("demo"):
         raise DepRiskError("The demo's passphrase is public, so it takes no other posts. Make a new project for them.")
-    stage = f"Importing {path.name}"
+    source = printable(paths[0].absolute().name) + f" and {len(paths) - 1:,} more" * (len(paths) > 1)
     with project.transaction() as db:
-        job.report(stage)
-        fixed = fixed_format(path, options)
-        reading = _read_fixed(project, db, fixed, options) if fixed else _read_table(project, db, path, options)
-        size = path.stat().st_size
-        intake = stored_imports.Intake(db, reading.dataset, _printable(path.resolve()), reading.sha256, reading.columns)
-        report = ImportReport(path, reading.dataset, reading.shown, intake.import_id)
-        for number, item in enumerate(reading.items, 1):
-            if isinstance(item, PostSequence):
-                report.sequences = (report.sequences or 0) + stored_changes.add_sequence(db, item)
-                continue
-            for problem in [item] if isinstance(item, RowProblem) else _add(db, intake, item, reading, report):
-                intake.note(problem)
-                report.problems[problem.cause, problem.skipped] += 1
-                if len(rows := report.first_rows.setdefault(problem.cause, [])) < 5:
-                    rows.append(problem.row)
-            if number % ROWS_PER_REPORT == 0:
-                intake.index_for_search()
-                job.report(stage, min(reading.source.bytes_read, size), size, "bytes")
-        intake.index_for_search()
-        job.check()
+        job.report(stage := f"Importing {source}")
+        files, sieve = _files(paths, options), Sieve(options, stored_participants.roster(db))
+        report, done, total = (
+            ImportReport(stored_imports.next_batch(db), source),
+            0,
+            sum(file.size for file, _ in files),
+        )
+        for file, layout in files:
+            try:
+                if isinstance(layout, Diary) and not file.picked and _is_a_note(file, report):
+                    raise file.unreadable(
+                        "it seems to be a note about the data", "Import it alone if it is a diary", NoPostsError
+                    )
+                with db.atomic():
+                    taking = _Taking(db, Reading(project, file, layout, options, sieve), report, len(files) > 1)
+                    for number, item in enumerate(taking.items, 1):
+                        taking.take(item)
+                        if number % ROWS_PER_REPORT == 0:
+                            taking.intake.flush()
+                            job.report(stage, done + file.position, total, "bytes")
+                    taking.finish()
+            except NoPostsError as error:
+                if file.picked:
+                    raise
+                report.passed_over.append(str(error).replace("Nothing was imported from", "Passed over", 1))
+            job.report(stage, done := done + file.size, total, "bytes")
+        if not report.datasets:
+            raise UnreadableFileError(
+                "\n".join([f"No file in {source} holds posts.", *report.passed_over[:SHOWN_ROWS]])
+            )
+        stored_participants.link_people(db)
+        project.renew()
     return report
 
 
-def row_problems(project: Project, report: ImportReport) -> list[RowProblem]:
+def history(project: Project) -> list[ImportRecord]:
     with project.reading() as db:
-        return stored_imports.row_problems(db, report.import_id)
+        return stored_imports.history(db)
 
 
-@dataclass(frozen=True)
-class _Reading:
-    source: Source
-    sha256: str
-    dataset: str
-    items: Iterator[IncomingPost | RowProblem | PostSequence]
-    columns: dict[str, Any] = field(default_factory=dict)
-    shown: dict[str, str] = field(default_factory=dict)
-    runs: dict[str, Run] = field(default_factory=dict)  # for its columns of labels
-    gold: Callable[[], Run] | None = None  # for its format's own, made when the first of them comes
+def row_problems(project: Project, number: int) -> Iterator[RowProblem]:
+    find_import(project, number)
+    with project.reading() as db:
+        yield from stored_imports.row_problems(db, number)
 
 
-def _read_table(project: Project, db: Any, path: Path, options: ImportOptions) -> _Reading:
-    table = PostTable(path, options)
-    labels, sha256, columns = _label_columns(project, table, options), sha256_of(path), asdict(table.columns)
-    dataset = _dataset_for(db, table, sha256, options.dataset)
-    runs = {name: _run_for_labels(db, name, scheme, IMPORTED) for name, (_, scheme) in labels.items()}
-    shown = {role: table.shown(name) for role, name in columns.items() if name}
-    return _Reading(table.source, sha256, dataset, table.posts(labels), columns, shown, runs)
+def undo_question(record: ImportRecord) -> str:
+    return f"Take out import {record.number}, with its {counted(record.posts, 'post')} and every rating of them?"
 
 
-def _read_fixed(project: Project, db: Any, file: FixedFormat, options: ImportOptions) -> _Reading:
-    @functools.cache
-    def gold() -> Run:
-        scheme, recipe = find_scheme(file.scheme), IMPORTED | {"changes": "annotated"}
-        return _run_for_labels(db, _gold_name(project, scheme, recipe), scheme, recipe)
-
-    return _Reading(file.source, sha256_of(file.source.path), options.dataset or file.dataset, file.items(), gold=gold)
-
-
-def _add(
-    db: Any, intake: stored_imports.Intake, post: IncomingPost, reading: _Reading, report: ImportReport
-) -> list[RowProblem]:
-    post_id, refusal = intake.add(post)
-    report.added += refusal is None
-    problems = [RowProblem(post.row, refusal)] if refusal else []
-    if post_id is None:
-        return problems
-    ratings = [(reading.runs[name], Rating(answers)) for name, answers in post.labels.items()]
-    if reading.gold and post.own_rating:
-        ratings.append((reading.gold(), post.own_rating))
-    if reading.gold and post.changes:
-        stored_changes.add_marks(db, reading.gold(), [(post_id, *post.changes)])
-    for run, rating in ratings:
-        if (before := stored_runs.rating_of(db, run, post_id)) is None:
-            stored_runs.add_ratings(db, run, [(post_id, rating)])
-            report.labelled[run.name] += 1
-        elif not np.array_equal(np.asarray(before.answers, float), np.asarray(rating.answers), equal_nan=True):
-            problems = [RowProblem(post.row, LABELS_DIFFER)]
-    return problems
+def undo(project: Project, number: int | None = None) -> ImportRecord:
+    """The latest, by default. Its posts go, with every rating of them, and so do the labels that it gave to others."""
+    if project.setting("demo"):
+        raise DepRiskError("The demo keeps its posts. Make a project of your own to try this.")
+    with project.transaction() as db:
+        stored_imports.undo(db, (record := find_import(project, number)).number)
+        project.renew()
+    return record
 
 
-def _label_columns(project: Project | None, table: PostTable, options: ImportOptions) -> dict[str, tuple[str, Scheme]]:
-    """The column and scheme for each run that the file fills."""
-    if options.labels is not None:
-        filled = {}
-        for column, name in options.labels.items():
-            scheme = find_scheme(name, project)
-            if column.startswith(EACH_QUESTION) and column not in table.names:
-                run = column.removeprefix(EACH_QUESTION) or _gold_name(project, scheme)
-                filled[run] = table.label_column(EACH_QUESTION, scheme), scheme
+def find_import(project: Project, number: int | None) -> ImportRecord:
+    if found := [record for record in history(project) if number in (None, record.number)]:
+        return found[-1]
+    raise DepRiskError(f"This project has no such import. `deprisk imports {project.path.name}` lists them.")
+
+
+def _files(paths: Sequence[Path], options: ImportOptions) -> list[tuple[InFile, Layout | None]]:
+    if not (files := [pair for path in paths for pair in worth_reading(files_under(path), options)]):
+        raise UnreadableFileError(f"{paths[0].name} holds no file of posts that DepRisk knows. Choose another.")
+    return files
+
+
+def _is_a_note(file: InFile, report: ImportReport) -> bool:
+    """Diaries come last, so any other format has been read by now."""
+    return file.name.lower().startswith(("readme", "licen")) or any(Diary.title not in each for each in report.readings)
+
+
+class _Taking:
+    """Stores one file's items."""
+
+    def __init__(self, db: Any, reading: Reading, report: ImportReport, among_others: bool) -> None:
+        self._db, self._reading, self._report = db, reading, report
+        self._dataset, self._file = reading.dataset(db, report.number), f"{reading.file.name} " * among_others
+        self.intake = Intake(db, self._dataset, reading.record | {"batch": report.number}, privacy_of)
+        self.items = reading.items(self._dataset)
+        self._run = functools.cache(functools.partial(reading.run_for, db))
+
+    def take(self, item: Item) -> None:
+        if isinstance(item, IncomingPost):
+            self._post(item)
+        elif isinstance(item, RowProblem):
+            self._note(item)
+        elif isinstance(item, Thread):
+            posts = [self._post(turn.post) if turn.post else None for turn in item.turns]
+            stored_threads.add_thread(
+                self._db, self.intake.import_id, self.intake.person(item.subject, None), item, posts
+            )
+        elif isinstance(item, Truth):
+            stored_threads.add_truth(self._db, self.intake.import_id, item)
+            self._report.others["truth label"] += 1
+        elif isinstance(item, PostSequence):
+            self._report.others["new or changed sequence"] += stored_changes.add_sequence(
+                self._db, item, self.intake.import_id
+            )
+
+    def finish(self) -> None:
+        self.intake.finish()
+        self._report.datasets[self._dataset] = self._report.readings[self._reading.describe()] = None
+
+    def _post(self, post: IncomingPost) -> int | None:
+        post_id, refusal = self.intake.add(post)
+        self._report.added += refusal is None
+        if post_id is not None and (post.labels or post.own_rating or post.changes) and self._differs(post_id, post):
+            refusal = LABELS_DIFFER
+        if refusal:
+            self._note(RowProblem(post.row, refusal))
+        return post_id
+
+    def _differs(self, post_id: int, post: IncomingPost) -> bool:
+        """Store its labels. Returns whether it had others."""
+        ratings: list[tuple[Run, Rating]] = [
+            (self._run(name), Rating(answers)) for name, answers in post.labels.items()
+        ]
+        ratings += [(self._run(None), post.own_rating)] if post.own_rating else []
+        if post.changes:
+            stored_changes.add_marks(self._db, self._run(None), [(post_id, *post.changes)], self.intake.import_id)
+        differs = False
+        for run, rating in ratings:
+            if (before := stored_runs.rating_of(self._db, run, post_id)) is None:
+                stored_runs.add_ratings(self._db, run, [(post_id, rating)], self.intake.import_id)
+                self._report.labelled[run.name] += 1
             else:
-                filled[column] = table.label_column(column, scheme), scheme
-        return filled
-    # Only the emotions: a column called "risk" or "depression" is as likely to be about the person.
-    scheme = find_scheme()
-    if (own := find_column(scheme.name, table.names)) and table.holds_labels(own, scheme):
-        return {_gold_name(project, scheme): (own, scheme)}
-    return {}
+                differs |= not np.array_equal(
+                    np.asarray(before.answers, float), np.asarray(rating.answers), equal_nan=True
+                )
+        return differs
 
-
-def _gold_name(project: Project | None, scheme: Scheme, recipe: dict[str, str] = IMPORTED) -> str:
-    """The first codebook's labels are the run "gold", and another's go beside it."""
-    runs = list_runs(project) if project else []
-    taken = any(run.name == OWN_LABELS_RUN and (run.scheme, run.recipe) != (scheme, recipe) for run in runs)
-    return f"{OWN_LABELS_RUN}-{scheme.name}" if taken else OWN_LABELS_RUN
-
-
-def _run_for_labels(db: Any, name: str, scheme: Scheme, recipe: dict[str, str]) -> Run:
-    for run in stored_runs.all_runs(db):
-        if run.name == name:
-            if run.by_model or run.scheme != scheme:
-                raise DepRiskError(f'The run "{name}" holds other ratings. Rename that column and import it again.')
-            return run
-    return stored_runs.add_run(db, name, scheme, recipe)
-
-
-def _dataset_for(db: Any, table: PostTable, sha256: str, chosen: str | None) -> str:
-    earlier = stored_imports.imports_of_file(db, sha256)
-    name = chosen or next(iter(earlier), None) or _name_for(db, table)
-    if earlier.get(name, asdict(table.columns)) != asdict(table.columns):
-        raise table.source.unreadable(
-            "it was imported before with other columns, and its posts would count twice",
-            "To correct the columns, import it into a new project, or under another dataset name (--dataset)",
-        )
-    return name
-
-
-def _name_for(db: Any, table: PostTable) -> str:
-    """The file's name, unless that would mix it with an unrelated file of the same name from elsewhere."""
-    path, taken = table.source.path, set[str]()
-    while files := stored_imports.files_of_dataset(db, name := unused_name(_printable(path.stem), taken)):
-        if _printable(path.resolve()) in files:
-            break
-        posts = (p for p in table.posts({}) if isinstance(p, IncomingPost) and p.text and p.text not in PLACEHOLDERS)
-        same, clashing = stored_imports.overlap(db, name, posts)
-        if same and same >= clashing:  # another export of the same posts
-            break
-        taken.add(name)
-    return name
-
-
-def _printable(path: object) -> str:
-    """A file's name need not be valid Unicode."""
-    return str(path).encode(errors="surrogateescape").decode(errors="replace")
+    def _note(self, problem: RowProblem) -> None:
+        self.intake.note(problem)
+        self._report.problems[problem.cause, problem.skipped] += 1
+        if len(rows := self._report.first_rows.setdefault(problem.cause, [])) < SHOWN_ROWS:
+            rows.append(f"{self._file}{problem.row}")

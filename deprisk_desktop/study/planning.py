@@ -82,7 +82,7 @@ def plan_for(project: Project, run: Run, job: Job, allow_unfit: bool = True) -> 
             selected = waiting = choosing.draw(db, Scope(**run.recipe.get("selection", {})))
         else:
             columns = stored_posts.columns(db)
-            selected = columns["post"][choosing.selected(db, run, columns, stored_posts.names(db))]
+            selected = columns["post"][choosing.selected(db, run, columns, stored_posts.names(db, columns))]
             waiting = np.intersect1d(selected, stored_runs.unrated_posts(db, run)).astype(int)
     if run.recipe["rater"] == encoding.RATER:
         _require_fit(run, allow_unfit, "was taught by a model that cannot tell the built-in probes apart")

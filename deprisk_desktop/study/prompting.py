@@ -98,6 +98,8 @@ def check(project: Project, scheme: Scheme, recipe: dict[str, Any], job: Job) ->
     examples = recipe.get("examples", [])
     with project.reading() as db:
         texts = stored_posts.texts(db, [example["post"] for example in examples])
+    if len(texts) < len(examples):
+        raise DepRiskError("A post that this run's prompt shows as an example has been removed. Start a new run.")
     shown = tuple((text, tuple(example["answers"])) for text, example in zip(texts, examples, strict=True))
     prompt, hardware = Prompt(scheme, recipe["instructions"], recipe["definitions"], shown), machine.hardware(job)
     engine = checking.check_engine(model, hardware, job)

@@ -11,6 +11,7 @@ from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.domain.orders import Order
 from deprisk_desktop.domain.ratings import NOT_LABELLED, Run
 from deprisk_desktop.domain.results import Results
+from deprisk_desktop.store import participants as stored_participants
 from deprisk_desktop.store import posts as stored_posts
 from deprisk_desktop.store.project import Project
 from deprisk_desktop.study import labelling, planning
@@ -48,10 +49,14 @@ def brought_up_to_date(project: Project, run: Run, job: Job, posts: Collection[i
     return read_results(project, report.run)
 
 
-def posts_of(project: Project, author: str) -> list[int]:
-    """By the source's id, or by pseudonym."""
+def person_called(project: Project, author: str) -> int:
     with project.reading() as db:
-        if (person := stored_posts.person_called(db, author)) is None:
-            raise DepRiskError("This project has no such author. Give the source's id exactly, or a pseudonym.")
+        if (person := stored_participants.person_called(db, author)) is None:
+            raise DepRiskError("This project has no such author. Give the source's id, a study id or a pseudonym.")
+    return person
+
+
+def posts_of(project: Project, author: str) -> list[int]:
+    with project.reading() as db:
         columns = stored_posts.columns(db)
-    return columns["post"][columns["person"] == person].tolist()
+    return columns["post"][columns["person"] == person_called(project, author)].tolist()

@@ -69,7 +69,7 @@ class Version(NamedTuple):
 
 
 def everyone(results: Results, scope: Scope) -> list[Subject]:
-    listed = people(results.take(choosing.passing(scope, results)))
+    listed = people(choosing.filtered(results, scope))
     if not len(listed):
         raise DepRiskError(
             "No post with an author passes that filter. Widen it."

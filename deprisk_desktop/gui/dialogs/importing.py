@@ -1,21 +1,33 @@
-"""Preview a file, correct its guessed columns, and afterwards see what became of its rows."""
+"""Preview a file, correct its guessed columns, and choose which posts come in."""
 
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QPlainTextEdit, QTabWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QTabWidget, QWidget
 
-from deprisk_desktop.domain.posts import RowProblem, iso_time
-from deprisk_desktop.domain.wording import counted
+from deprisk_desktop.domain.posts import iso_time
 from deprisk_desktop.gui.dialogs.base import Dialog
-from deprisk_desktop.gui.widgets.basics import TextTable, choose, column, combo, frame, having, label, offer
+from deprisk_desktop.gui.widgets.basics import (
+    STRETCH,
+    TextTable,
+    choose,
+    column,
+    combo,
+    frame,
+    having,
+    label,
+    offer,
+    row,
+)
 from deprisk_desktop.importers.columns import Columns
 from deprisk_desktop.importers.tables import EACH_QUESTION
-from deprisk_desktop.study import importing
-from deprisk_desktop.study.importing import ImportOptions, ImportReport, Preview
+from deprisk_desktop.study import importing, participants
+from deprisk_desktop.study.importing import ImportOptions, Preview
 from deprisk_desktop.study.projects import Project
+from deprisk_desktop.study.reading import FILE, FOLDER
 from deprisk_desktop.study.schemes import DEFAULT_SCHEME, known_schemes
 
 ROLES = {
@@ -33,7 +45,7 @@ ENCODINGS = (
     ("Windows Central European", "cp1250"), ("Windows Cyrillic", "cp1251"), ("Mac Roman", "mac-roman"),
 )  # fmt: skip
 MOST_SHOWN_COLUMNS = 40
-MOST_LISTED_ROWS = 10_000
+OWNERS = (("Nobody named", None), ("Its folder’s name", FOLDER), ("Its file’s name", FILE))
 
 
 class ImportDialog(Dialog):
@@ -43,7 +55,7 @@ class ImportDialog(Dialog):
         """Several files are all of one fixed format."""
         path, *more = paths
         super().__init__(parent, f"Import {path.name}" + f" and {len(more):,} more" * bool(more), "Import")
-        self._project, self._path, self._options = project, path, ImportOptions()
+        self._project, self._paths, self._options = project, paths, ImportOptions()
         self._own_labels: str | None = None  # the column that would become the gold run unasked
         self.roles = {role: combo(title, self._correct) for role, title in ROLES.items()}
         self.labels, self.scheme = combo("Labels", self._correct_labels), combo("Their codebook", self._correct_labels)
@@ -52,33 +64,84 @@ class ImportDialog(Dialog):
         offer(self.date_order, DATE_ORDERS)
         offer(self.encoding, ENCODINGS)
         self.dataset = having(QLineEdit(placeholderText=path.stem), accessibleName="Dataset name")
-        grid = having(QGridLayout(), spacing=10)
-        boxes = (*self.roles.values(), self.labels, self.scheme, self.date_order, self.encoding, self.dataset)
-        for number, box in enumerate(boxes):
-            grid.addLayout(column(label(box.accessibleName(), "muted"), box, spacing=3), number // 6, number % 6)
-            grid.setColumnStretch(number % 6, 1)
+        self.others, self.person = (
+            combo("Other columns", self._correct_rest),
+            combo("With no author, they are by", self._correct_rest),
+        )
+        offer(self.others, [("Keep", None), ("Leave out", "none")])
+        offer(self.person, OWNERS)
+        self.person.setEditable(True)
+        self.person.setToolTip("Choose, or type a name or a study id.")
+        self.communities, self.first_day, self.last_day = (
+            having(QLineEdit(placeholderText=hint), accessibleName=name)
+            for name, hint in (
+                ("Only communities", "All; or a, b"),
+                ("From day", "2024-01-01"),
+                ("To day", "2024-12-31"),
+            )
+        )
+        for box in (self.communities, self.first_day, self.last_day):
+            box.editingFinished.connect(self._correct_rest)
+        self.roster_only = having(QCheckBox("Only the roster’s people, within their consent dates"), visible=False)
+        self.roster_only.clicked.connect(self._correct_rest)
+        self._choices = _grid(*self.roles.values(), self.labels, self.scheme, self.others, self.encoding)
+        limits = _grid(self.dataset, self.date_order, self.person, self.communities, self.first_day, self.last_day)
 
         self.posts, self.cells = TextTable("The posts as they will be imported"), TextTable("The file as it is")
         self._tabs = QTabWidget(documentMode=True)
         self._tabs.addTab(self.posts, "As it will be imported")
         self._tabs.addTab(self.cells, "As it is in the file")
         self.label_after = having(QCheckBox("Label the new posts afterwards"), checked=True)
-        advice = "Check the guessed columns against the first rows. Only these are kept; authors get pseudonyms."
-        grid.setContentsMargins(0, 0, 0, 0)
-        self._advice, self._choices = label(advice, "muted", wrap=True), frame(grid, "page")
-        self.lay_out(self._advice, self._choices, self._tabs, self.label_after, grow=self._tabs)
-        self.resize(1020, 640)
+        self._advice, self._guessed = label(role="muted", wrap=True), Columns()
+        closing = row(self.label_after, self.roster_only, STRETCH, spacing=20)
+        self.lay_out(self._advice, self._choices, limits, self._tabs, closing, grow=self._tabs)
+        self.resize(1020, 680)
+        self.lane.request(self.roster_only, lambda: participants.roster(project).participants > 0, self._offer_roster)
         self._refresh()
 
     def submit(self) -> None:
-        self.accept()
-        self.confirmed.emit(
-            replace(self._options, dataset=self.dataset.text().strip() or None), self.label_after.isChecked()
-        )
+        if (rest := self._rest()) is not None:
+            self.accept()
+            options = replace(self._options, dataset=self.dataset.text().strip() or None, **rest)
+            self.confirmed.emit(options, self.label_after.isChecked())
+
+    def _offer_roster(self, there_is_one: bool) -> None:
+        """Where there is a roster, keeping to it is the safe choice."""
+        self.roster_only.setVisible(there_is_one)
+        self.roster_only.setChecked(there_is_one)
+        self._correct_rest()
+
+    def _rest(self) -> dict[str, Any] | None:
+        try:
+            first, last = (
+                date.fromisoformat(day) if (day := box.text().strip()) else None
+                for box in (self.first_day, self.last_day)
+            )
+        except ValueError:
+            self.show_problem("Write a day like 2024-03-31, or leave it empty.")
+            return None
+        return {
+            "keep": () if self.others.currentData() else None,
+            "person": dict(OWNERS).get(typed := self.person.currentText().strip(), typed or None),
+            "communities": tuple(name for name in self.communities.text().split(",") if name.strip()),
+            "first_day": first,
+            "last_day": last,
+            "roster_only": self.roster_only.isChecked(),
+        }
+
+    def _correct_rest(self) -> None:
+        if (rest := self._rest()) is not None and replace(self._options, **rest) != self._options:
+            self._refresh(**rest)
 
     def _correct(self) -> None:
-        columns = Columns(**{role: box.currentData() for role, box in self.roles.items()})
-        self._refresh(columns=columns, date_order=self.date_order.currentData())
+        """Only what the user changed is fixed, so that a folder's other tables are still guessed."""
+        changed = {
+            role: name
+            for role, box in self.roles.items()
+            if (name := box.currentData()) != getattr(self._guessed, role)
+        }
+        changed = changed if self._choices.isVisible() else {}
+        self._refresh(columns=replace(self._options.columns, **changed), date_order=self.date_order.currentData())
 
     def _correct_labels(self) -> None:
         name, scheme = self.labels.currentData(), self.scheme.currentData()
@@ -91,15 +154,17 @@ class ImportDialog(Dialog):
     def _refresh(self, **changes: Any) -> None:
         self._options = options = replace(self._options, **changes)
         self.confirm.setEnabled(False)
-        self.lane.request(self, lambda: importing.preview(self._path, options, self._project), self._show)
+        self.lane.request(self, lambda: importing.preview(self._paths, options, self._project), self._show)
 
     def _show(self, preview: Preview) -> None:
-        if preview.layout:
-            self._advice.setText(
-                f"The format is {preview.layout}, so there are no columns to choose. Authors get pseudonyms."
-            )
-            self._choices.hide()
-            self._tabs.setTabVisible(1, False)
+        advice = f"Format: {preview.layout}." if preview.layout else "Check the guessed columns against the first rows."
+        advice += f" This is {preview.file}, one of {preview.files:,} files." * (preview.files > 1)
+        self._advice.setText(
+            advice + f" Also kept: {', '.join(preview.kept)[:200]}." * bool(preview.kept) + " Authors get pseudonyms."
+        )
+        self._choices.setVisible(not preview.layout)
+        self._tabs.setTabVisible(1, not preview.layout)
+        self._guessed = preview.columns
         if self._options.labels is None:
             self._own_labels = next(iter(preview.labels), None)
         chosen = {box: getattr(preview.columns, role) for role, box in self.roles.items()}
@@ -122,24 +187,15 @@ class ImportDialog(Dialog):
                 for p in preview.posts
             ],
         )
-        self._tabs.setCurrentWidget(self.cells if preview.obstacle else self.posts)
+        self._tabs.setCurrentWidget(self.cells if preview.obstacle and not preview.layout else self.posts)
         self.show_problem(preview.obstacle)
         self.confirm.setEnabled(preview.obstacle is None)
 
 
-class ImportReportDialog(Dialog):
-    """For an import that skipped or changed rows."""
-
-    def __init__(self, parent: QWidget, done: list[tuple[ImportReport, list[RowProblem]]]) -> None:
-        super().__init__(parent, "Import finished")
-        problems = [(f"{report.file.name}, row" if len(done) > 1 else "Row", p) for report, each in done for p in each]
-        lines = [f"{place} {problem.row}: {problem.cause}" for place, problem in problems[:MOST_LISTED_ROWS]]
-        added = counted(sum(report.added for report, _ in done), "post")
-        told = done[0][0].lines() if len(done) == 1 else [f"Imported {added} from {len(done):,} files."]
-        more = [f"… and {len(problems) - len(lines):,} more"] if len(problems) > len(lines) else []
-        rows = having(
-            QPlainTextEdit("\n".join(lines + more), readOnly=True, tabChangesFocus=True), accessibleName="The rows"
-        )
-        self.summary = label("\n".join(told), wrap=True)
-        self.lay_out(self.summary, rows, grow=rows)
-        self.resize(680, 380)
+def _grid(*boxes: QWidget) -> QWidget:
+    grid = having(QGridLayout(), spacing=10)
+    grid.setContentsMargins(0, 0, 0, 0)
+    for number, box in enumerate(boxes):
+        grid.addLayout(column(label(box.accessibleName(), "muted"), box, spacing=3), number // 6, number % 6)
+        grid.setColumnStretch(number % 6, 1)
+    return frame(grid, "page")

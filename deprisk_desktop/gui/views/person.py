@@ -29,6 +29,7 @@ class PersonPage(QSplitter):
         self._states: Results | None = None
         self._measured: Results | None = None
         self.post: int | None = None  # the one that is open, or is to be
+        self.person = 0
 
         self.label_states = button("Label self-states", self.states_wanted.emit, "link")
         self.label_states.setToolTip("For well-being, moments of change and a summary.")
@@ -57,7 +58,7 @@ class PersonPage(QSplitter):
             )
 
         def show(chart: Chart) -> None:
-            self._states, self._measured = states, measured
+            self._states, self._measured, self.person = states, measured, int(timeline.person[0])
             self.card.show_chart(chart)
             self.label_states.setVisible(states is None or NOT_LABELLED in states.not_rated)
             self.summary.setVisible(states is not None)

@@ -7,13 +7,13 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLineEdit, QSplitter, QWidget
 
 from deprisk_desktop.domain.posts import iso_day
-from deprisk_desktop.domain.results import Results, Selection
+from deprisk_desktop.domain.results import Listing, Results, Selection
 from deprisk_desktop.domain.wording import capitalised, counted, shortened
 from deprisk_desktop.gui.lanes import Lane
 from deprisk_desktop.gui.theme import icon
 from deprisk_desktop.gui.widgets.array_table import ArrayTable, Column, ranks
 from deprisk_desktop.gui.widgets.badges import Badge, BadgeDelegate
-from deprisk_desktop.gui.widgets.basics import choose, column, combo, frame, label, offer, row
+from deprisk_desktop.gui.widgets.basics import STRETCH, button, choose, column, combo, frame, label, offer, row
 from deprisk_desktop.gui.widgets.empty_state import OrEmpty
 from deprisk_desktop.gui.widgets.post_panel import PostPanel
 from deprisk_desktop.study import browsing
@@ -70,20 +70,30 @@ class PostsView(QWidget):
         split.setSizes([790, 360])
         self.body = OrEmpty(split)
         filters = row(self.search, self.band, self.answer, self.count, grow=self.search)
-        self.setLayout(column(filters, self.body, margin=16, spacing=12, grow=self.body))
+        self._listing: Listing | None = None
+        self.only = label(role="heading")
+        self._limit = frame(row(self.only, button("Show all posts", self._show_all, "link"), STRETCH), "page")
+        self._limit.hide()
+        self.setLayout(column(filters, self._limit, self.body, margin=16, spacing=12, grow=self.body))
 
     def show_results(self, results: Results) -> None:
         self._results = results
         self._offer(results)
         self._list()
 
-    def narrow(self, results: Results, selection: Selection) -> None:
+    def narrow(self, results: Results, behind: Selection | Listing) -> None:
         """Prepare to list exactly the posts behind a chart's mark."""
         self._offer(results)
+        selection, self._listing = (behind, None) if isinstance(behind, Selection) else (Selection(), behind)
+        self.only.setText(f"Only: {shortened(self._listing.title, 90)}" if self._listing else "")
         self.search.clear()
         choose(self.band, selection.band)
         choose(self.answer, selection.label)
         self.table.clear_choice()
+
+    def _show_all(self) -> None:
+        self._listing = None
+        self._list_from_top()
 
     def _offer(self, results: Results) -> None:
         """A choice that was made of other bands or labels lapses."""
@@ -110,9 +120,12 @@ class PostsView(QWidget):
             return
         selection = Selection(band=self.band.currentData(), label=self.answer.currentData())
         query, sort = self.search.text().strip(), self.table.sorter()
+        self._limit.setVisible((listing := self._listing) is not None)
 
         def find() -> tuple[Results, np.ndarray]:
             found = results.select(selection)
+            if listing:
+                found = found.take(np.isin(found.post, listing.posts()))
             if query:
                 found = found.take(np.isin(found.post, browsing.search(self._project, query)))
             return found, sort(found)

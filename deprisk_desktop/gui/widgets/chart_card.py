@@ -20,15 +20,23 @@ _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Ke
 
 
 class ChartCard(QFrame):
-    def __init__(self, lane: Lane, *actions: QWidget) -> None:
+    def __init__(self, lane: Lane, *actions: QWidget, long_caption: bool = False) -> None:
         super().__init__()
         self.setObjectName("card")
         self._lane = lane
         self.canvas = ChartCanvas(lane)
-        self._title, self._caption = label(role="heading"), label(role="muted")
+        self._title, self._caption = label(role="heading"), label(role="muted", wrap=long_caption)
         self._caption.setMinimumWidth(1)
-        heading = row(self._title, self._caption, STRETCH, *actions, button("Save…", self._ask_and_save, "link"))
-        self.setLayout(column(heading, self.canvas, margin=12, spacing=4, grow=self.canvas))
+        heading = row(
+            self._title,
+            *[self._caption] * (not long_caption),
+            STRETCH,
+            *actions,
+            button("Save…", self._ask_and_save, "link"),
+        )
+        self.setLayout(
+            column(heading, self.canvas, *[self._caption] * long_caption, margin=12, spacing=4, grow=self.canvas)
+        )
 
     def show_chart(self, chart: Chart) -> None:
         self._title.setText(chart.title)

@@ -1,0 +1,32 @@
+"""Conversations that subjects took part in, and which subjects are truly positive."""
+
+from collections.abc import Sequence
+
+from sqlite_utils import Database
+
+from deprisk_desktop.domain.posts import Thread, Truth, Turn
+
+
+def add_thread(db: Database, origin: int, person: int, thread: Thread, posts: Sequence[int | None]) -> None:
+    """`posts` are the stored ones, by turn. The subject's own words are kept only there."""
+    sql = "INSERT OR IGNORE INTO threads (import, person, name, round) VALUES (?, ?, ?, ?)"
+    if (added := db.execute(sql, [origin, person, thread.name, thread.round])).rowcount:
+        db.conn.executemany(
+            "INSERT INTO turns (thread, name, parent, speaker, post, text) VALUES (?, ?, ?, ?, ?, ?)",
+            (
+                (added.lastrowid, turn.name, turn.parent, turn.speaker, post, turn.text if turn.speaker else None)
+                for turn, post in zip(thread.turns, posts, strict=True)
+            ),
+        )
+
+
+def conversation_of(db: Database, post: int) -> list[tuple[int | None, Turn]]:
+    """In the file's order, each with its post if it is the subject's."""
+    sql = """SELECT turns.post, name, parent, speaker, coalesce(turns.text, texts.text, '') FROM turns
+             LEFT JOIN texts USING (post) WHERE thread = (SELECT thread FROM turns WHERE post = ?)
+             ORDER BY turns.rowid"""
+    return [(own, Turn(*turn)) for own, *turn in db.execute(sql, [post])]
+
+
+def add_truth(db: Database, origin: int, truth: Truth) -> None:
+    db.execute("INSERT OR REPLACE INTO truths VALUES (?, ?, ?)", [truth.subject, truth.positive, origin])

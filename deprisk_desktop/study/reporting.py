@@ -1,0 +1,110 @@
+"""Write a report of the study or of one person. It holds no word of any post unless that is asked for."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from deprisk_desktop.analysis import validity
+from deprisk_desktop.domain.errors import DepRiskError
+from deprisk_desktop.domain.jobs import Job
+from deprisk_desktop.domain.orders import Scope
+from deprisk_desktop.domain.participants import WINDOW_DAYS
+from deprisk_desktop.domain.posts import iso_day, post_name
+from deprisk_desktop.domain.ratings import UNFIT_WARNING
+from deprisk_desktop.domain.results import Results
+from deprisk_desktop.domain.summaries import Method
+from deprisk_desktop.domain.wording import DISCLAIMER
+from deprisk_desktop.reports import documents
+from deprisk_desktop.reports.analyses import Analyses, Design
+from deprisk_desktop.reports.documents import Block, Document, Heading, Table
+from deprisk_desktop.reports.self_state_chart import self_state_chart
+from deprisk_desktop.reports.time_charts import timeline_chart
+from deprisk_desktop.reports.validity_chart import validity_chart
+from deprisk_desktop.store.project import Project
+from deprisk_desktop.study import browsing, exporting, methods, summarising
+from deprisk_desktop.study.runs import companion_of, list_runs
+from deprisk_desktop.summaries.self_states import compose
+
+MOST_INSTRUMENTS = 6
+
+
+def report_study(
+    project: Project,
+    results: Results,
+    out: Path,
+    scope: Scope,
+    design: Design,
+    job: Job,
+    window_days: int = WINDOW_DAYS,
+) -> None:
+    """The results have passed the scope already."""
+    _check(project, out)
+    analyses, blocks = Analyses(results, design), list[Block]([Heading("Results")])
+    for number, name in enumerate(names := analyses.possible()):
+        job.report("Working out the figures", number, len(names), "figures")
+        blocks.append(analyses.chart(name))
+    if results.measure.ordered and (instruments := validity.instruments(results)[:MOST_INSTRUMENTS]):
+        blocks.append(Heading("Questionnaires"))
+        blocks += [
+            validity_chart(validity.validity(results, design.rule, name, window_days), results) for name in instruments
+        ]
+        blocks.append(
+            "The correlation between people is Pearson's, of each person's means. That within people is the "
+            "repeated-measures correlation. The AUROC's interval is a seeded bootstrap over people."
+        )
+    _write("Study report", results, blocks, methods.methods(project, results, scope, analyses.comparison), out, job)
+
+
+def report_person(
+    project: Project, results: Results, person: int, out: Path, scope: Scope, with_text: bool, job: Job
+) -> None:
+    _check(project, out)
+    own = results.take(results.person == person)
+    if not own.rated.any():
+        raise DepRiskError("None of that person's posts is rated. Label them first, or widen the filters.")
+    own, name = own.take(own.timeline_order()), results.names.people[person]
+    beside = None
+    if run := companion_of(list_runs(project), results.run):
+        everything = browsing.read_results(project, run)
+        beside = everything.take(np.searchsorted(everything.post, own.post))
+    states, measured = (own, beside) if own.scheme.is_mind else (beside, own)
+    blocks: list[Block] = [Heading("Over time"), timeline_chart(own, name)]
+    if states is not None and states.answered.any():
+        chart, subject = self_state_chart(states, measured, name), summarising.whole(states, scope)
+        blocks += [
+            replace(chart, table=[row[:1] + row[3:7] + row[19:23] for row in map(list, chart.table)]),
+            Heading("Self-states"),
+        ]
+        blocks += _summary(project, subject, with_text)
+    if assessed := results.names.assessments.get(person):
+        blocks += [
+            Heading("Questionnaires"),
+            Table([("date", "instrument", "score"), *((iso_day(a[0]), *a[1:]) for a in assessed)]),
+        ]
+    _write(f"Report on {name}", own, blocks, methods.methods(project, own, scope, None), out, job)
+
+
+def _summary(project: Project, subject: summarising.Subject, with_text: bool) -> Iterator[Block]:
+    if with_text:
+        versions = summarising.versions(project, subject, Method().kind)
+        statements = next(each for each in versions if not each.summary.out_of_date).statements
+    else:
+        statements = tuple(compose(summarising.timeline_of(project, subject), quoting=False))
+    for _, group in groupby(statements, lambda statement: statement.part):
+        yield " ".join(f"{s.text} [{', '.join(map(post_name, s.posts))}]" if s.posts else s.text for s in group)
+
+
+def _check(project: Project, out: Path) -> None:
+    documents.check_format(out)
+    exporting.require_no_original(project, out)
+
+
+def _write(title: str, results: Results, findings: list[Block], how: list[str], out: Path, job: Job) -> None:
+    assert results.run
+    opening = [f'Run "{results.run.title}", {date.today()}. {DISCLAIMER}', *[UNFIT_WARNING] * results.run.unfit]
+    blocks = [*opening, Heading("Methods"), *how, *findings, Heading("What to cite"), *methods.references(results.run)]
+    documents.write(Document(title, blocks), out, job)
