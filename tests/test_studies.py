@@ -139,7 +139,7 @@ def test_scores_long_or_wide(study, tmp_path, content):
 
 def test_validity_matches_references(study, tmp_path):
     rows = "".join(
-        f"marked{n},2024-0{month}-28,{(n + 7 * month % 5) % 27}\n" for n in range(1, 20) for month in (3, 4, 5)
+        f"marked{n},2024-0{month}-28,{(n + 3 * (n * month % 5)) % 27}\n" for n in range(1, 20) for month in (3, 4, 5)
     )
     (tmp_path / "scores.csv").write_text(f"author,date,phq9\n{rows}")
     study.import_scores(tmp_path / "scores.csv")

@@ -203,7 +203,7 @@ def _sheets(file: InFile) -> list[InFile]:
     try:
         with file.raw() as raw, CalamineWorkbook.from_filelike(raw) as book:
             for name in book.sheet_names:
-                rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
                 csv.writer(text := io.StringIO()).writerows(map(cell, row) for row in rows)
                 sheets[name] = text.getvalue().encode("utf-8-sig") if rows else b""
     except (CalamineError, *_DAMAGE):

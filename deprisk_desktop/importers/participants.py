@@ -20,11 +20,12 @@ STUDY_IDS = "studyid participantid participant pid subjectid subject recordid st
 ACCOUNTS = "account accounts author username user userid handle screenname".split()  # noqa: SIM905
 INSTRUMENT_NAMES, SCORE_NAMES = ("instrument", "questionnaire", "measure", "scale", "test"), ("score", "total", "value")
 _ACCOUNT = re.compile(
-    r"(account|author|user|handle|screenname|reddit|twitter|mastodon|bluesky|export|x$)(?!.*(age|date))"
+    r"(.*(account|handle|username|screenname)|author|user|reddit|twitter|mastodon|bluesky|export|x$)(?!.*(age|date))"
 )
 _FIRST = re.compile(r"(consent(ed)?|enrol+ed)(start|from|begin|date|on)?(date)?|(start|from|first|begin)(date|day)?")
 _LAST = re.compile(r"consent(end|to|until|withdrawn)\w*|(end|to|until|last|withdrawn|withdrawal)(date|day|on)?")
 _DATE = re.compile(r"date|timestamp|completed|^time$|^when$|^day$")
+_NO_SCORE = re.compile(r"^(age|wave|visit|week|timepoint|session|column\d+|unnamed\d+)$|id$")
 _DAY_IN_NAME = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}")
 
 
@@ -55,9 +56,6 @@ class _Table:
             if self._order is None:
                 raise self.source.ambiguous_dates(row)
         return dates.parse_time(text, self._order)
-
-
-_NO_SCORE = re.compile(r"^(age|wave|visit|week|timepoint|session|column\d+|unnamed\d+)$|id$")
 
 
 def read_roster(path: Path, order: dates.DateOrder | None = None) -> list[Account]:

@@ -115,11 +115,8 @@ def _write_pdf(title: str, parts: Iterator[tuple[str, Any]], path: Path) -> None
         if kind == "figure":
             picture, inches, name, caption = content
             image = platypus.Image(io.BytesIO(picture), width, width * inches / figures.PRINT_WIDTH)
-            story.append(
-                platypus.KeepTogether(
-                    [platypus.Spacer(1, 10), image, words(name, 9, bold, spaceAfter=1), words(caption, 8)]
-                )
-            )
+            above = story.pop() if story[-1].getKeepWithNext() else platypus.Spacer(1, 10)
+            story.append(platypus.KeepTogether([above, image, words(name, 9, bold, spaceAfter=1), words(caption, 8)]))
         elif kind == "table":
             header, rows, numeric = content
             longest = [

@@ -52,10 +52,6 @@ def histogram_chart(comparison: Comparison) -> Chart:
         axes.grid(False)
         axes.set_xticks(range(len(starts)), titles)
         axes.set(xlabel=measure.title, xlim=(-0.6, len(starts) - 0.4))
-        right = axes.secondary_yaxis("right")
-        right.set_yticks(
-            [g - 0.42 for g in range(shown)], [f"{0.9 / scale:.0%}"] * shown, color=palette.muted, va="top"
-        )
 
     marks = [
         Mark(
@@ -69,7 +65,7 @@ def histogram_chart(comparison: Comparison) -> Chart:
     ]
     table: list[Sequence[object]] = [(comparison.grouping.title, slug(measure.title), "share", *ESTIMATE)]
     table += [(name, title, *shares.at(g, n)) for g, name in enumerate(names) for n, title in enumerate(titles)]
-    note = caption(comparison, shown, "Every row has the same scale.")
+    note = caption(comparison, shown, f"Every row runs from 0 to {0.9 / scale:.0%}.")
     return Chart(f"Histograms of {measure.title.lower()}", note, table, marks, draw, 1.3 + 0.7 * shown).of(
         comparison.results.run
     )
@@ -184,6 +180,9 @@ def trend_chart(comparison: Comparison, period: str) -> Chart:
         Estimates(*(part.reshape(len(names), count) for part in units.clusters.means(units.score))),
         (days[:-1] + days[1:]) / 2,
     )
+    places = (
+        middles + (np.arange(len(names))[:, None] - (len(names) - 1) / 2) * (days[1] - days[0]) / 20
+    )  # side by side
     measure, filled = results.measure, np.argwhere(means.n > 0).tolist()
 
     def draw(axes: Axes, palette: Palette) -> None:
@@ -192,9 +191,8 @@ def trend_chart(comparison: Comparison, period: str) -> Chart:
             beside = np.pad(means.n[g] > 0, 1)
             dotted = np.ones(count, bool) if count <= MOST_DOTS else ~(beside[:-2] | beside[2:])
             style: Any = {"marker": SHAPES[g], "markersize": 3.5, "markevery": dotted.tolist(), "linewidth": 1.5}
-            lines += axes.plot(middles, means.value[g], color=colour, **style)
-            shift = (g - (len(names) - 1) / 2) * (days[1] - days[0]) / 16
-            axes.vlines(middles + shift, means.low[g], means.high[g], colour, alpha=0.3, linewidth=1.2)
+            lines += axes.plot(places[g], means.value[g], color=colour, **style)
+            axes.vlines(places[g], means.low[g], means.high[g], colour, alpha=0.3, linewidth=1.2)
         shown = means.value[means.n > 0]
         reach = max(np.ptp(shown) / 2, (measure.highest - measure.lowest) / 10) if len(shown) else 1
         axes.set_ylim(
@@ -212,7 +210,7 @@ def trend_chart(comparison: Comparison, period: str) -> Chart:
 
     marks = [
         Mark(
-            (middles[n], means.value[g, n]) * 2,
+            (places[g, n], means.value[g, n]) * 2,
             f"{names[g]}, {starts[n]}: {with_interval(*means.at(g, n)[:3])}, n = {means.n[g, n]:,}",
             listing(units, g * count + n, f"{names[g]}, {period} of {starts[n]}"),
         )

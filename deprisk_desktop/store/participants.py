@@ -74,8 +74,9 @@ def remove_assessments(db: Database, instrument: str) -> int:
 def assessments(db: Database) -> dict[int, list[Assessment]]:
     """By person and in order. Those of people with no posts are under 0."""
     found, first = defaultdict(list), merged(db)
-    sql = """SELECT coalesce((SELECT id FROM people WHERE study_id = who), 
-             (SELECT id FROM people WHERE source_id = who), 0), time, instrument, score FROM assessments ORDER BY time"""
+    sql = """SELECT coalesce((SELECT id FROM people WHERE study_id = who),
+             (SELECT id FROM people WHERE source_id = who), 0), time, instrument, score
+             FROM assessments ORDER BY time"""
     for person, *assessment in db.execute(sql):
         found[first.get(person, [person])[0]].append(Assessment(*assessment))
     return dict(found)

@@ -14,7 +14,7 @@ from deprisk_desktop.reports.figures import Chart
 from deprisk_desktop.reports.intervals import figure
 
 MOST_ROWS = 300
-PIXELS_AN_INCH = 62  # of a printed figure's height, at the least
+PIXELS_AN_INCH = 44  # of a printed figure's height, at the least
 
 
 class FigurePage(OrEmpty):
