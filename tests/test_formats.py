@@ -14,6 +14,8 @@ from test_importing import HEADER, POSTS, RECORDS, contents, table, texts
 
 from deprisk_desktop.domain.errors import UnreadableFileError
 from deprisk_desktop.domain.orders import Scope
+from deprisk_desktop.domain.posts import RowProblem
+from deprisk_desktop.importers.participants import read_assessments, read_roster
 from deprisk_desktop.store import threads
 from deprisk_desktop.study import browsing, choosing, importing, runs
 
@@ -294,3 +296,87 @@ def test_undoing_leaves_the_project_as_it_was(project, add):
     assert importing.undo(project).posts == 1
     assert everything() == before
     assert (len(reader.read(None)), len(browsing.search(project, "later"))) == (1, 0)
+
+
+def test_a_dump_packed_in_parallel_or_already_unpacked(add):
+    assert add(b"\x50\x2a\x4d\x18\x04" + bytes(7) + zstd.compress(DUMP.encode()), "RS_2015-01.zst").added == 3
+    report = add(zipped(**{"RS_2015-02": DUMP, "RS_2015-03.bz2": "BZh9", "more.zip": zipped(a="")}), "dumps.zip")
+    assert (report.added, len(report.passed_over)) == (3, 2)
+
+
+def test_reddits_export_after_a_spreadsheet_and_without_its_addresses(project, add):
+    posts = "id,permalink,date,subreddit,gildings,title,url,body\na,p,01/03/2024 09:30,tea,0,I,u,It rained\n"
+    messages = "id,permalink,thread_id,date,from,to,subject,body\nm,p,t,2024-03-01,a,b,Hi,a secret of ours\n"
+    export = zipped(**{"posts.csv": posts, "messages.csv": messages})
+    with pytest.raises(UnreadableFileError, match="ambiguous"):
+        add(export, "export.zip")
+    with pytest.raises(UnreadableFileError, match="private messages"):
+        add(messages, "messages.csv")
+    add(export, "export.zip", date_order="day-first")
+    assert contents(project) == [["a", "export", "tea", "2024-03-01T09:30:00Z", "I\n\nIt rained"]]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("user_id,text\n1.23E+17,One of them\n1.23E+17,Another of them\n", "rounded"),
+        ("text\nAn été to remember 😀\n".encode() + b"A caf\xe9 too\n", "not utf-8"),
+    ],
+)
+def test_damage_that_would_pass_unseen_is_refused(add, content, cause):
+    with pytest.raises(UnreadableFileError, match=cause):
+        add(content, "posts.csv")
+
+
+def test_parquet_whose_first_row_lacks_a_nested_author(project, add):
+    add(pandas.DataFrame({"text": ["One", "Two"], "user": [None, {"screen_name": "fern"}]}).to_parquet(), "a.parquet")
+    assert [post[1] for post in contents(project)] == [None, "fern"]
+
+
+def test_a_dated_diary_that_opens_like_a_header(project, add):
+    add("Entry\nI felt low.\nThen I slept.", "2024-03-02.txt")
+    assert texts(project) == ["Entry\nI felt low.\nThen I slept."]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["study_id,account,date_from,date_to", "S1,a,2024-01-01,2024-02-01"],
+        ["study_id,account,account_type,start_date,stop_date", "S1,a,own,2024-01-01,2024-02-01"],
+        ["study_id,account,consent_from,consent_to,withdrawn", "S1,a,2024-01-01,2024-12-01,2024-02-01"],
+        ["study_id,account,consent_from,consent_to", "S1,b,2024-01-01,2024-02-01", "S1,a,,"],
+    ],
+)
+def test_a_rosters_consent_dates_are_never_dropped(tmp_path, rows):
+    (path := tmp_path / "roster.xlsx").write_bytes(workbook(help=[["Fill in"]], all=[row.split(",") for row in rows]))
+    accounts = {each.name: (each.first_time, each.last_time) for each in read_roster(path)}
+    assert accounts["a"] == (1704067200, 1706831999)
+    assert "own" not in accounts
+
+
+def test_a_fault_in_a_rosters_first_row_refuses_it(tmp_path):
+    (path := tmp_path / "roster.csv").write_text("study_id,account\nS1,a,b\nS2,c\n")
+    with pytest.raises(UnreadableFileError, match="row 2"):
+        read_roster(path)
+
+
+@pytest.mark.parametrize(
+    ("sheets", "scores", "listed"),
+    [
+        ({"PHQ-9": "id,date,score S1,2024-03-01,4", "GAD-7": "id,date,score S1,2024-03-01,9"}, ["PHQ-9", "GAD-7"], 0),
+        ({"a": "study_id,date,PHQ-9,GAD-7 S1,2024-03-01,?,5 S2,2024-03-01,4,"}, ["GAD-7", "PHQ-9"], 1),
+        ({"a": "study_id,date,time,phq9,phq9_complete S1,2024-03-01,10:00,4,2"}, ["phq9"], 0),
+        ({"a": "study_id,date_t1,phq9_t1,date_t2,phq9_t3 S1,2024-03-01,4,2024-04-01,5"}, ["phq9"], 1),
+    ],
+)
+def test_every_score_is_read_or_listed(tmp_path, sheets, scores, listed):
+    book = workbook(**{name: [row.split(",") for row in rows.split()] for name, rows in sheets.items()})
+    (path := tmp_path / "scores.xlsx").write_bytes(book)
+    items = list(read_assessments(path))
+    assert [item[2].instrument for item in items if not isinstance(item, RowProblem)] == scores
+    assert len(items) == len(scores) + listed
+
+
+def test_a_roster_keeps_no_names_or_initials(tmp_path):
+    (path := tmp_path / "roster.csv").write_text("study_id,account,initials,surname,arm\nS1,a,AL,Lee,control\n")
+    assert read_roster(path)[0].attributes == {"arm": "control"}

@@ -11,6 +11,7 @@ from deprisk_desktop.importers.columns import KNOWN_NAMES, TEXT_NAMES, fold
 from deprisk_desktop.importers.source import MAX_LINE_CHARACTERS, Record, Source
 
 HEAD_LINES = 50
+ABOVE_THE_HEADER = "above the header"
 ONE_COLUMN = "\x1f"  # a delimiter that text does not hold
 DELIMITERS = ("\t", ",", ";", "|", ONE_COLUMN)
 CONVERSATION_HEADER = ["", "0", "1", "2"]
@@ -39,7 +40,7 @@ class DelimitedTable:
             if row == self._header_row or _FILLER.fullmatch("".join(cells).strip()):
                 continue
             if row < self._header_row:
-                yield RowProblem(row, "above the header")
+                yield RowProblem(row, ABOVE_THE_HEADER)
             elif self._is_conversation:  # sliding windows over conversations: each turn appears in several rows
                 for turn in cells[1:]:
                     if turn.strip() and turn not in turns:

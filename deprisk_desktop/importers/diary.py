@@ -26,6 +26,8 @@ class Diary(Layout):
         if source.file.plain_name.suffix.lower() not in TEXT_SUFFIXES or re.match(r'\s*(\[\s*)?\{\s*"', head):
             return False
         lines = head.splitlines()[:10]
+        if _DAY.fullmatch(source.file.plain_name.stem) and not re.search(r"[\t,;|]", "".join(lines[:1])):
+            return True  # even if it opens with a word such as "Entry"
         names = [{fold(cell) for cell in re.split(r"[\t,;|]", line)} for line in lines]
         tabs = {line.count("\t") for line in lines if line.strip()}
         has_header = any(

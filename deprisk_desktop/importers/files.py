@@ -21,6 +21,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".json", ".jsonl", ".ndjson", ".parque
 TEXT_SUFFIXES = (".txt", ".md")
 COMPRESSED_SUFFIXES = (".gz", ".zst")
 SUFFIXES = (*TABLE_SUFFIXES, *TEXT_SUFFIXES, *COMPRESSED_SUFFIXES, ".zip", ".js", ".xml")
+UNOPENED_SUFFIXES = (".zip", ".bz2", ".xz", ".tar", ".tgz")  # named when they are passed over
 # How many times its size a file may expand to, once past some megabytes. Real text reaches about 20.
 MOST_EXPANSION, MOST_ZSTD_EXPANSION, FREE_BYTES = 500, 2000, 32_000_000
 MOST_MEMBERS = 200_000
@@ -28,6 +29,8 @@ LARGEST_WORKBOOK = 2_000_000_000  # bytes, unpacked: a workbook is read into mem
 MOST_CELLS = 200_000_000
 ZSTD_WINDOW_BITS = 31  # as the Reddit dumps need
 _ZIP, _GZIP, _ZSTD, _OFFICE = b"PK\x03\x04", b"\x1f\x8b\x08", b"\x28\xb5\x2f\xfd", b"\xd0\xcf\x11\xe0"
+_PARALLEL_ZSTD = b"\x50\x2a\x4d\x18"
+_UNPACKED_DUMP = re.compile(r"R[SC]_\d{4}-\d\d|[\w-]+_(submissions|comments)")
 _DAMAGE = (EOFError, gzip.BadGzipFile, zlib.error, zstd.ZstdError, zipfile.BadZipFile)
 
 
@@ -67,7 +70,7 @@ class InFile:
                 start = raw.read(4)
                 raw.seek(0)
                 self._reading = raw
-                if start == _ZSTD:
+                if start in (_ZSTD, _PARALLEL_ZSTD):
                     window: Any = {zstd.DecompressionParameter.window_log_max: ZSTD_WINDOW_BITS}
                     yield _limited(zstd.ZstdFile(raw, options=window), self, MOST_ZSTD_EXPANSION)
                 else:
@@ -114,7 +117,9 @@ class _Neighbours(dict[str, InFile]):
 
 
 def _may_hold_posts(parts: tuple[str, ...]) -> bool:
-    return not any(part.startswith((".", "__MACOSX", "~$")) for part in parts) and parts[-1].lower().endswith(SUFFIXES)
+    if any(part.startswith((".", "__MACOSX", "~$")) for part in parts):
+        return False
+    return parts[-1].lower().endswith(SUFFIXES + UNOPENED_SUFFIXES) or bool(_UNPACKED_DUMP.fullmatch(parts[-1]))
 
 
 def _with_siblings(files: dict[str, InFile]) -> list[InFile]:
@@ -151,7 +156,7 @@ def _unpacked(file: InFile, zips: bool) -> list[InFile]:
         return _sheets(file)
     if "[Content_Types].xml" in archive.namelist():
         raise file.unreadable("it is an Office document, and no workbook", "Save it as plain text")
-    return _members(file, archive) if zips else []
+    return _members(file, archive) if zips else [file]
 
 
 def _members(file: InFile, archive: zipfile.ZipFile) -> list[InFile]:
@@ -174,7 +179,7 @@ def _members(file: InFile, archive: zipfile.ZipFile) -> list[InFile]:
                 file.path, place.name, place.parent.name or stem, member.file_size, opener
             )
     files = [inner for member in _with_siblings(members) for inner in _unpacked(member, zips=False)]
-    if not files and file.picked:
+    if file.picked and all(inner.name.lower().endswith(".zip") for inner in files):
         raise file.unreadable("it holds no file of a kind that DepRisk reads", "Unpack any archive within it")
     if len(files) == 1:
         files[0].picked = file.picked

@@ -8,7 +8,13 @@ from deprisk_desktop.importers.bluesky import BlueskyFeed
 from deprisk_desktop.importers.clpsych import ClpsychFile
 from deprisk_desktop.importers.diary import Diary
 from deprisk_desktop.importers.erisk import EriskThreads, EriskTruth, EriskWritings
-from deprisk_desktop.importers.files import COMPRESSED_SUFFIXES, TABLE_SUFFIXES, TEXT_SUFFIXES, InFile
+from deprisk_desktop.importers.files import (
+    COMPRESSED_SUFFIXES,
+    TABLE_SUFFIXES,
+    TEXT_SUFFIXES,
+    UNOPENED_SUFFIXES,
+    InFile,
+)
 from deprisk_desktop.importers.layout import Layout
 from deprisk_desktop.importers.mastodon import MastodonOutbox
 from deprisk_desktop.importers.reddit import RedditDump, RedditExport
@@ -40,7 +46,7 @@ def worth_reading(files: list[InFile], options: TableOptions) -> list[tuple[InFi
         is_table = any(
             suffix in file.name.lower() for suffix in (*TABLE_SUFFIXES, *TEXT_SUFFIXES, *COMPRESSED_SUFFIXES)
         )
-        if file.picked or layout or is_table:
+        if file.picked or layout or is_table or file.name.lower().endswith(UNOPENED_SUFFIXES):
             known.append((file, layout))
     archives = [file for file, layout in known if layout and layout.alone and not file.picked]
     folders, zips = {id(file.siblings) for file in archives}, {file.path for file in archives}

@@ -61,6 +61,6 @@ def unescaped(value: Any) -> str:
 
 
 def joined(title: str, body: str) -> str:
-    if not title or body.startswith(title):
+    if not title or (body.startswith(title) and not body.removeprefix(title)[:1].isalnum()):
         return body
     return f"{title}\n\n{body}" if body and body not in PLACEHOLDERS else title

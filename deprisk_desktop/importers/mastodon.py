@@ -19,7 +19,8 @@ class MastodonOutbox(Layout):
 
     @staticmethod
     def recognises(source: Source, head: str) -> bool:
-        return "orderedItems" in (keys := keys_in(head)) and ("object" in keys or source.file.name == "outbox.json")
+        keys = keys_in(head) if head.lstrip().startswith("{") else set()
+        return "orderedItems" in keys and ("object" in keys or source.file.name == "outbox.json")
 
     def items(self) -> Iterator[Item]:
         for row, item in json_items(self.source, "orderedItems.item"):

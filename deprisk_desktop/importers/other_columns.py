@@ -15,6 +15,7 @@ _NEVER = re.compile(
 )
 _NAMES_SOMEONE = re.compile(
     r"name|user|author|handle|account|(^|_)(id|uri|url|dob|zip|lat|lon)s?(_|$)|link|address|location|postcode|birth"
+    r"|initials|^(first|last)$"
 )
 _IP = re.compile(r"\d{1,3}(\.\d{1,3}){3}|[0-9a-f]{0,4}(:[0-9a-f]{0,4}){4,7}")
 _POINTS_TO_SOMEONE = re.compile(r"@\w|://|\bwww\.|/?\b[ur]/\w|(?<![.\d])\d{7}|\d\d:\d\d|\d{3}[ -]\d{3}")

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from itertools import islice
 
 from deprisk_desktop.domain.posts import RowProblem
 from deprisk_desktop.importers.json_records import NESTED_LEVELS, flattened
@@ -14,8 +15,15 @@ LARGEST_GROUP = 4_000_000_000  # bytes, unpacked
 class ParquetTable:
     def __init__(self, source: Source) -> None:
         self._source = source
-        first = next(self.records(), None)
-        self.columns = list(first.cells) if isinstance(first, Record) else []
+        first = (record for record in islice(self.records(), BATCH_ROWS) if isinstance(record, Record))
+        names = dict.fromkeys(name for record in first for name in record.cells)
+        filled = {name.rpartition(".")[0] for name in names}  # a nested value that some rows lack is no column itself
+        nested = {name for name in filled if name in names and self._is_empty(name)}
+        self.columns = [name for name in names if name not in nested]
+
+    def _is_empty(self, name: str) -> bool:
+        first = islice(self.records(), BATCH_ROWS)
+        return all(record.cells.get(name) is None for record in first if isinstance(record, Record))
 
     def records(self) -> Iterator[Record | RowProblem]:
         import pyarrow

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from deprisk_desktop.domain.posts import IncomingPost, Item, RowProblem
+from deprisk_desktop.importers import dates
 from deprisk_desktop.importers.cells import as_name, as_number, as_text
 from deprisk_desktop.importers.delimited import DelimitedTable
 from deprisk_desktop.importers.json_records import json_lines, parsed
@@ -56,9 +57,8 @@ class RedditExport(Layout):
     @staticmethod
     def recognises(source: Source, head: str) -> bool:
         columns = set(re.findall(r"\w+", head.partition("\n")[0]))
-        return (
-            {"id", "permalink", "date", "subreddit", "body"} <= columns and "author" not in columns and "ip" in columns
-        )
+        usual = {"id", "permalink", "date", "subreddit", "body"} <= columns and "author" not in columns
+        return usual and bool(columns & {"ip", "gildings"})  # a careful lab deletes the addresses
 
     def items(self) -> Iterator[Item]:
         table, author = DelimitedTable(self.source), self._account()
@@ -74,9 +74,14 @@ class RedditExport(Layout):
             post = IncomingPost(
                 row, text, kind, as_name(cells.get("id")), author, community=as_name(cells.get("subreddit"))
             )
+            if self.date_order is None and dates.has_day_and_month(as_text(cells.get("date"))):  # saved again by Excel
+                records = (each for each in table.records() if isinstance(each, Record))
+                self.date_order = dates.settle_order(as_text(each.cells.get("date")) for each in records)
+                if self.date_order is None:
+                    raise self.source.ambiguous_dates(row)
             yield from self.dated(post, cells.get("date"))
 
     def _account(self) -> str | None:
         file = self.source.file.siblings.get("statistics.csv")
-        named = file and re.search(r"^account name,(\S+)", Source.of(file).head(), re.MULTILINE)
+        named = file and re.search(r"^account name[,;]([\w-]+)", Source.of(file).head(), re.MULTILINE)
         return named[1] if named else None

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,7 @@ SAMPLE_BYTES = 1 << 20
 HEAD_BYTES = 1 << 18  # by which a format is known
 SMALL_FILE_BYTES = 200_000
 USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what Excel and exporters write for English text
+_GARBLED = re.compile("â€|ðŸ|Ã[¡-¿]")  # punctuation, emoji and accents
 _NON_ASCII = bytes(range(128, 256))
 
 
@@ -55,7 +57,7 @@ class Source:
             sample = file.start(SAMPLE_BYTES).rstrip(_NON_ASCII)  # end on a whole character
             match = charset_normalizer.from_bytes(sample, cp_isolation=USUAL_ENCODINGS).best()
             # UTF-8 with one bad byte would pass for Windows-1252, garbled throughout: better to fail on that byte.
-            encoding = match.encoding if match and "â€" not in str(match) else "utf_8"
+            encoding = match.encoding if match and not _GARBLED.search(str(match)) else "utf_8"
         try:
             "".encode(encoding)
         except LookupError:

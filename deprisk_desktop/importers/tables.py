@@ -31,7 +31,11 @@ EACH_QUESTION = "*"  # in place of a column of labels: each question has a colum
 _BINARY_KINDS = {
     b"PK\x03\x04": "an archive within another",
     b"%PDF": "a PDF",
+    b"BZh9": "packed with bzip2",
+    b"\xfd7zX": "packed with xz",
 }
+_REDDITS_MESSAGES = ({"thread_id", "from", "to", "subject", "body"}, {"channel_url", "conversation_type", "message"})
+_ROUNDED = re.compile(r"\d(\.\d{1,5})?E\+\d\d")  # a long number, as Excel saves it
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,8 @@ class PostTable:
         given = {role: name for role, name in asdict(options.columns).items() if name is not None}
         self._table = open_table(self.source, list(given.values()))
         self.names = self._table.columns
+        if any(names <= set(self.names) for names in _REDDITS_MESSAGES):
+            raise self.source.no_posts("it holds private messages", "Import the export's posts.csv and comments.csv")
         self._has_header = any(fold(name) in KNOWN_NAMES for name in self.names)
         head = list(islice(self._table.records(), SAMPLE_ROWS))
         self.sample = [record for record in head if isinstance(record, Record)]
@@ -125,6 +131,12 @@ class PostTable:
     def _check_columns(self) -> None:
         if not self.columns.text:
             raise self.source.no_posts("no column looks like the posts' text", f"Choose it (--text). {self._choices()}")
+        for role, name in (("id", self.columns.id), ("author", self.columns.author)):
+            if name and any(_ROUNDED.fullmatch(as_text(record.cells.get(name))) for record in self.sample):
+                raise self.source.unreadable(
+                    f'a spreadsheet has rounded the numbers in "{self.shown(name)}", so they cannot be told apart',
+                    f"Import the original file, or choose another column or none (--{role})",
+                )
         dated = [(record.row, text) for record in self.sample if (text := as_name(record.cells.get(self._date_column)))]
         if dated and not any(dates.parse_time(text, order) for _, text in dated for order in dates.ORDERS):
             raise self.source.unreadable(
@@ -205,6 +217,8 @@ def open_table(source: Source, wanted: Collection[str]) -> DelimitedTable | Json
     way_on = "Save or unpack it as CSV, XLSX, JSON or plain text"
     if kind := _BINARY_KINDS.get(magic):
         raise source.no_posts(f"it is {kind}", way_on)
+    if source.file.start(263).endswith((b"ustar\0", b"ustar ")) and b"\0" in source.file.start(100):
+        raise source.no_posts("it is a tar archive", "Unpack it, and import the folder")
     with source.opened() as stream:
         start = stream.read(4096).lstrip()
     if len(re.findall(r"[\x00-\x08\x0e-\x1a]", start)) > 2 + len(start) / 50 or start.startswith(
