@@ -14,7 +14,7 @@ from conftest import PASSPHRASE, read_csv
 from sklearn.metrics import roc_auc_score
 
 from deprisk_desktop.api import DepRiskError, Study
-from deprisk_desktop.domain.participants import PersonRule
+from deprisk_desktop.domain.participants import PersonRule, instrument_facts
 from deprisk_desktop.reports import figures
 from deprisk_desktop.reports.analyses import TITLES, Analyses, Design
 from deprisk_desktop.study import browsing, runs
@@ -224,3 +224,16 @@ def test_the_manuals_example_runs(model, tmp_path, monkeypatch):
         for with_text in (False, True):
             study.run().report("one.html", author=FRAME.author[0], with_text=with_text)
             assert ("so alone" in Path("one.html").read_text("utf-8")) == with_text
+
+
+def test_no_name_leaves_through_a_column_a_profile_or_a_dataset(project, add, tmp_path):
+    add("author,text,friend,subreddit,emotions\nmarked1,a,marked2,u_marked1,anger\nmarked2,b,marked1,tea,[]\n")
+    add("author,text,emotions\nmarked3,c,anger\n", "export_marked3.csv")
+    with Study(project.path, PASSPHRASE) as study:
+        assert "marked" not in str([study.run().rows(), study.run().compare("means", by="dataset").rows])
+
+
+def test_a_questionnaire_is_known_however_it_is_headed():
+    totals = "PHQ-9 (0-27)", "depression_phq9", "phq9_t1", "PHQ9Total", "BDI-II", "CES-D score"
+    assert [instrument_facts(name)[0] for name in totals] == [27, 27, 27, 27, 63, 60]
+    assert not any(map(instrument_facts, ("phq9_3", "phq9_change", "phq15", "mood")))

@@ -55,6 +55,6 @@ def test_scores_a_report_and_an_export(user, space, tmp_path, monkeypatch):
 
 def test_an_import_is_undone(user, space):
     user.window.tasks.imports.show_history()
-    user.press(user.dialog(ImportsDialog), "Take it out…")
+    user.press(user.dialog(ImportsDialog), "Undo this import…")
     user.press(user.dialog(QMessageBox), "Take it out")
     assert user.settle().snapshot.posts == 0

@@ -38,13 +38,22 @@ def grouping_by(results: Results, title: str | None) -> Grouping:
         codes, words = field.codes[results.post], dict(enumerate(field.values, 1))
     else:
         codes, words = (
-            (results.community, names.communities) if found == COMMUNITY else (results.dataset, names.datasets)
+            (results.community, names.communities) if found == COMMUNITY else (results.dataset, _dataset_names(results))
         )
     sizes = np.bincount(codes)
     present = [code for code in np.argsort(-sizes, kind="stable").tolist() if sizes[code]]
     places, shown = np.full(len(sizes), -1), present[:MOST_GROUPS]
     places[shown] = np.arange(len(shown))
     return Grouping(found, [words.get(code, NO_GROUP) for code in shown], places[codes], len(present) - len(shown))
+
+
+def _dataset_names(results: Results) -> dict[int, str]:
+    """One person's file is often named after them, so it goes by their pseudonym."""
+    names, width = results.names, int(results.person.max(initial=0)) + 1
+    dataset, person = np.divmod(np.unique(results.dataset.astype(np.int64) * width + results.person), width)
+    alone = (np.bincount(dataset)[dataset] == 1) & (person > 0)
+    own = zip(dataset[alone].tolist(), person[alone].tolist(), strict=True)
+    return names.datasets | {number: f"{names.people[author]}, dataset {number}" for number, author in own}
 
 
 class Units:

@@ -70,12 +70,16 @@ class PersonRule:
 def account_key(name: str) -> str:
     """As people write an account in a roster: in any case, with its @ or u/, or as the file of its export."""
     return re.sub(
-        r"^(https?://(www\.)?(reddit\.com/u(ser)?|x\.com|twitter\.com|bsky\.app/profile)/|/?u/|@)|(\.zip|/)$",
+        r"^((https?://)?(\w+\.)?(reddit\.com/u(ser)?|x\.com|twitter\.com|bsky\.app/profile)/|/?u/|@)|(\.zip|/|/?\?.*)$",
         "",
         name.strip().casefold(),
     )
 
 
 def instrument_facts(name: str) -> tuple[int, int] | None:
-    key = re.sub(r"[\W_]+|total|score|sum", "", name.casefold())
-    return INSTRUMENTS.get(key.replace("bdiii", "bdi2"))
+    """Of a total, however its column is headed; not of one item, or a change."""
+    name = name.casefold()
+    found = re.search(r"(phq|gad|bdi|ces)[\W_]?(\d|ii|d)(?![a-z\d])(?![\W_]*\d+$)", name.replace("total", " "))
+    if not found or re.search(r"item|change|diff|delta|_q\d", name):
+        return None
+    return INSTRUMENTS.get(found[1] + found[2].replace("ii", "2"))

@@ -31,11 +31,13 @@ class FilterBar(QFrame):
         )
         self._dates = (self.first_day, label("to", "muted"), self.last_day)
         self._days: tuple[date, date] | None = None
+        for box in (self.measure, self.dataset, self.community, self.where):
+            box.setMinimumWidth(64)
         for edit in (self.first_day, self.last_day):
             edit.dateChanged.connect(self.changed)
         self._clear = button("Clear filters", self.clear, "link")
         filters = row(label("Show", "muted"), self.dataset, self.community, self.where, *self._dates, self._clear)
-        self.setLayout(row(row(label("Run", "muted"), self.run, self.measure), filters, STRETCH, spacing=20))
+        self.setLayout(row(row(label("Run", "muted"), self.run, self.measure), filters, STRETCH, spacing=12))
         self.setContentsMargins(16, 9, 16, 9)
 
     def selection(self) -> Selection:

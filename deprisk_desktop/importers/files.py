@@ -8,7 +8,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from compression import zstd
 from dataclasses import dataclass, field, replace
@@ -127,6 +127,10 @@ def _with_siblings(files: dict[str, InFile]) -> list[InFile]:
     for place, file in files.items():
         file.siblings = folders[place.rpartition("/")[0]]
         file.siblings[file.name.lower()] = file
+    namesakes = Counter(folder.rpartition("/")[2] for folder in folders)
+    for folder, inside in folders.items():  # S01/diary and S02/diary are two people's
+        for file in inside.values() if namesakes[folder.rpartition("/")[2]] > 1 else ():
+            file.home = printable(folder.rpartition("/")[0] or folder)
     return list(files.values())
 
 

@@ -18,6 +18,7 @@ ALREADY_THERE = "already in the project"
 ID_TAKEN = "its id belongs to a post with other text, which was kept"
 REMEMBERED_NAMES = 100_000
 FEWEST_TO_SEEM_NAMES = 8
+_IS_SOMEONE = "SELECT 1 FROM people WHERE source_id = ? UNION ALL SELECT 1 FROM accounts WHERE name = ?"
 
 
 def overlap(db: Database, dataset: str, posts: Iterable[IncomingPost]) -> tuple[int, int]:
@@ -98,6 +99,8 @@ class Intake:
             words = [value for value in values if any(map(str.isalpha, value))]
             if len(words) >= FEWEST_TO_SEEM_NAMES and (many or len(words) > 0.8 * values.total()):
                 privacy = max(privacy, Privacy.IDENTIFYING)  # a word of its own for nearly every post is no category
+            if any(self._execute(_IS_SOMEONE, (word, word.casefold())).fetchone() for word in words if len(word) > 2):
+                privacy = max(privacy, Privacy.IDENTIFYING)
             self._execute(
                 "UPDATE fields SET privacy = max(privacy, ?), many = max(many, ?) WHERE name = ?", (privacy, many, name)
             )

@@ -1,6 +1,7 @@
 """How one file is read into a project: as which format, through which filter, into which dataset and runs."""
 
 import hashlib
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from datetime import date
@@ -31,6 +32,7 @@ IMPORTED = {"rater": "imported"}
 FOLDER, FILE = "{folder}", "{file}"  # as a person's name
 COMPARED_ROWS = 20_000
 HASHED_BYTES = 1 << 28
+_PROFILE = re.compile(r"(/?r/)?/?u[_/]\S+")  # Reddit names such a community after its owner
 
 
 @dataclass(frozen=True)
@@ -128,7 +130,10 @@ class Reading:
                     item.author = owner
                 if own and not item.alias:
                     item.alias = dataset
-                yield RowProblem(item.row, cause) if (cause := self._sieve(item)) else item
+                cause = self._sieve(item)
+                if item.community and _PROFILE.fullmatch(item.community):
+                    item.community = "user profiles"
+                yield RowProblem(item.row, cause) if cause else item
             elif isinstance(item, Thread):
                 causes = [self._sieve(turn.post) for turn in item.turns if turn.post] or [
                     self._sieve.of_author(item.subject, None, [])

@@ -43,7 +43,7 @@ class StartView(QWidget):
                 row(logo, label("DepRisk Desktop", "display"), STRETCH, spacing=16),
                 label(lead, "lead", wrap=True),
                 actions,
-                label("Or drop a CSV, TSV or JSON file of posts anywhere in this window.", "muted"),
+                label("Or drop a table, a dump, an archive or a folder of posts anywhere in this window.", "muted"),
                 self._recent_card,
                 STRETCH,
                 label(f"{DISCLAIMER} DepRisk is not for decisions about anyone’s care.", "muted", wrap=True),
