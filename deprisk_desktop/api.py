@@ -1,7 +1,6 @@
 """DepRisk for notebooks and scripts. `docs/python.md` describes it; nothing else in the package is a promise."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
 from datetime import date
 from os import PathLike
 from pathlib import Path
@@ -15,11 +14,14 @@ from deprisk_desktop.domain.participants import WINDOW_DAYS, PersonRule
 from deprisk_desktop.domain.results import Results
 from deprisk_desktop.importers.columns import Columns
 from deprisk_desktop.reports import figures, tables
-from deprisk_desktop.reports.analyses import Analyses, Design
+from deprisk_desktop.reports.agreement_charts import AgreementTables
+from deprisk_desktop.reports.analyses import Design
 from deprisk_desktop.reports.validity_chart import validity_chart
 from deprisk_desktop.study import (
+    agreeing,
     browsing,
     choosing,
+    correcting,
     evaluating,
     exporting,
     importing,
@@ -87,9 +89,20 @@ class Run:
         return exporting.export(self._project, self._results, Path(path), contents)
 
     def compare(
-        self, analysis: str, *, by: str | None = None, unit: str = "posts", period: str = "month", split: Day = None
+        self,
+        analysis: str,
+        *,
+        by: str | None = None,
+        unit: str = "posts",
+        period: str = "month",
+        split: Day = None,
+        gold: str | None = None,
     ) -> Figure:
-        return Figure(Analyses(self._results, Design(by, unit, self._rule, period, _day(split))).chart(analysis))
+        design, truth = (
+            Design(by, unit, self._rule, period, _day(split)),
+            runs.find_run(self._project, gold) if gold else None,
+        )
+        return Figure(correcting.analyses(self._project, self._results, design, truth).chart(analysis))
 
     def validate(
         self, instrument: str | None = None, *, window_days: int = WINDOW_DAYS, cutoff: float | None = None
@@ -99,11 +112,9 @@ class Run:
         )
 
     def evaluate(self, gold: str = "gold") -> dict[str, Any]:
-        """Over the whole run, whatever the filters."""
         assert self._results.run
-        return asdict(
-            evaluating.evaluate(self._project, self._results.run, runs.find_run(self._project, gold)).table.scores
-        )
+        truth = runs.find_run(self._project, gold)
+        return evaluating.as_record(evaluating.evaluate(self._project, self._results.run, truth, self._scope))
 
     def report(
         self, path: Place, *, by: str | None = None, unit: str = "posts", period: str = "month", split: Day = None,
@@ -172,6 +183,24 @@ class Study:
     ) -> Run:
         return self.run(
             labelling.label(self._project, Order(scheme, model, name, Scope(sample=sample), seed=seed)).run.name
+        )
+
+    def agree(
+        self,
+        *names: str,
+        table: str = "overall",
+        question: str | None = None,
+        by: str | None = None,
+        weights: str = "quadratic",
+    ) -> Figure:
+        raters = agreeing.raters(
+            self._project, [runs.find_run(self._project, name) for name in names], question, Scope()
+        )
+        return Figure(AgreementTables(raters, by, weights).chart(table))
+
+    def ensemble(self, *names: str, rule: str = "vote", name: str | None = None) -> Run:
+        return self.run(
+            agreeing.ensemble(self._project, [runs.find_run(self._project, each) for each in names], rule, name).name
         )
 
     def runs(self) -> list[str]:

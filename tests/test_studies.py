@@ -76,8 +76,8 @@ def test_every_figure_draws_and_every_mark_leads_to_posts(study, project, design
     analyses = Analyses(
         results, Design(**vars(design) | {"split": pandas.Timestamp("2024-05-01").date(), "rule": PersonRule()})
     )
-    assert analyses.possible() == list(TITLES)
-    for name in TITLES:
+    assert analyses.possible() == list(TITLES)[:-1]  # all but the corrected rates
+    for name in analyses.possible():
         chart = analyses.chart(name)
         assert figures.printed(chart, "svg").startswith(b"<?xml")
         assert "10 posts not rated" in chart.caption

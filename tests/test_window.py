@@ -9,7 +9,6 @@ from window_user import LEFT, highlighted
 
 from deprisk_desktop.gui import theme
 from deprisk_desktop.gui.dialogs.doctor import DoctorDialog
-from deprisk_desktop.gui.dialogs.evaluating import EvaluateDialog
 from deprisk_desktop.gui.dialogs.exporting import ExportDialog
 from deprisk_desktop.gui.dialogs.importing import ImportDialog
 from deprisk_desktop.gui.dialogs.imports import ImportReportDialog
@@ -150,9 +149,8 @@ def test_results_appear_while_labelling_and_it_pauses_and_resumes(user, project,
 
 def test_scoring_against_gold_and_checking_the_computer(user, labelled):
     user.window.tasks.evaluate()
-    dialog = user.dialog(EvaluateDialog)
-    assert [dialog.table.item(6, n).text() for n in (0, 5)] == ["Suicide intent", "1.000"]
-    dialog.accept()
+    user.pick(user.settle().compare.table, "Scores by label")
+    assert [user.settle().compare.page.table.item(6, n).text() for n in (0, 2)] == ["Suicide intent", "1"]
     DoctorDialog(user.window).open()
     dialog = user.dialog(DoctorDialog)
     assert "rated two test posts rightly" in dialog.findings.text()

@@ -67,7 +67,7 @@ def test_the_shared_task_in_the_window(user, project, model, tmp_path, monkeypat
     user.settle()
     user.window.receive([gold := write_gold(tmp_path / "gold")])
     (preview := user.dialog(ImportDialog)).label_after.setChecked(False)
-    assert preview.windowTitle().endswith("and 8 more")
+    assert preview.windowTitle() == "Import gold"
     user.click(preview.confirm)
     user.wait(lambda: user.settle().snapshot.posts == 160)
     tasks = user.window.tasks.mind

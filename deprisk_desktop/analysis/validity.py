@@ -104,16 +104,8 @@ def _auroc(positive: np.ndarray, scores: np.ndarray, person: np.ndarray) -> tupl
         return np.nan, np.nan, np.nan
     if min(len(np.unique(person[side])) for side in (positive, ~positive)) < 2:
         return value, np.nan, np.nan
-    people, level, rng, draws = (
-        person.max() + 1,
-        np.unique(scores, return_inverse=True)[1],
-        np.random.default_rng(0),
-        [],
-    )
-    for _ in range(RESAMPLES):
-        weights = np.bincount(rng.integers(people, size=people), minlength=people)[person]
-        high, low = (np.bincount(level, weights * side) for side in (positive, ~positive))
-        if high.any() and low.any():
-            draws.append(high @ (low.cumsum() - low / 2) / (high.sum() * low.sum()))
+    people, rng = person.max() + 1, np.random.default_rng(0)
+    weights = (np.bincount(rng.integers(people, size=people), minlength=people)[person] for _ in range(RESAMPLES))
+    draws = [area for each in weights if (area := auroc(positive, scores, each)) is not None]
     lowest, highest = np.percentile(draws, [2.5, 97.5])
     return value, float(lowest), float(highest)

@@ -9,15 +9,18 @@ import click
 
 from deprisk_desktop import __version__
 from deprisk_desktop.cli import (
+    agreement,
     clpsych,
     comparing,
     labelling,
     machine,
     models,
+    packets,
     participants,
     posts,
     projects,
     ratings,
+    review,
     summaries,
     window,
 )
@@ -60,7 +63,8 @@ for command in (
     posts.import_, posts.imports, posts.undo, participants.roster, participants.scores, participants.validate,
     comparing.compare, comparing.report, labelling.scheme, labelling.try_, labelling.label, labelling.teach,
     ratings.export, ratings.evaluate, ratings.explain, summaries.summarise, summaries.signatures, clpsych.clpsych,
-    models.models, machine.doctor,
+    agreement.agree, agreement.study, agreement.disagreements, agreement.ensemble, review.review, review.summaries,
+    packets.packet, models.models, machine.doctor,
 ):  # fmt: skip
     program.add_command(command)
 

@@ -1,5 +1,6 @@
 """Commands that compare groups, and that write reports."""
 
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from deprisk_desktop.reports.analyses import Design
 
 _design_options = options.combined(
-    click.option("--by", metavar="COLUMN", help="community, dataset, or another column of the posts or the roster."),
+    options.by,
     click.option("--unit", type=click.Choice(["posts", "people"]), default="posts", help="What is counted."),
     click.option(
         "--period", type=click.Choice(["year", "month", "week", "day"]), default="month", help="Of the trend."
@@ -36,34 +37,34 @@ def _design(
 @click.argument("names", metavar="[ANALYSIS]...", nargs=-1)
 @options.shown_results
 @_design_options
+@options.saving
+@click.option("--gold", metavar="RUN", help="Correct by this run of a random sample, and not by the coders.")
 @click.option(
-    "--save", metavar="FOLDER", type=click.Path(path_type=Path, file_okay=False), help="Save the figures there."
-)
-@click.option(
-    "--format", "kinds", type=click.Choice(["svg", "pdf", "png", "csv"]), multiple=True, help="By default, all."
+    "--width",
+    metavar="POINTS",
+    type=click.FloatRange(0.1, 100),
+    default=10,
+    help="Wanted of a corrected rate's interval.",
 )
 @terminal.json_option
 def compare(
-    path: Path, names: tuple[str, ...], save: Path | None, kinds: tuple[str, ...], as_json: bool, **given: Any
-) -> None:
+    path: Path, names: tuple[str, ...], save: Path | None, kinds: tuple[str, ...], gold: str | None, width: float,
+    as_json: bool, **given: Any,
+) -> None:  # fmt: skip
     """Compare communities, or any other groups, with intervals clustered by author.
 
-    ANALYSIS is rates, bands, means, histograms, boxes, correlations, high-risk, trend, differences or before-after.
-    By default it is all that the run allows.
+    ANALYSIS is rates, bands, means, histograms, boxes, correlations, high-risk, trend, differences, before-after or
+    corrected. By default it is all that the run allows.
     """
-    from deprisk_desktop.reports import figures
-    from deprisk_desktop.reports.analyses import Analyses
+    from deprisk_desktop.study import correcting, runs
 
     with terminal.unlock(path) as project:
         results, _ = options.read_shown(project, given)
-    analyses = Analyses(results, _design(**given))
-    charts = {name: analyses.chart(name) for name in names or analyses.possible()}
+        design = replace(_design(**given), width=width / 100)
+        analyses = correcting.analyses(project, results, design, runs.find_run(project, gold) if gold else None)
+        charts = {name: analyses.chart(name) for name in names or analyses.possible()}
     terminal.print_charts(charts, as_json)
-    if save:
-        save.mkdir(parents=True, exist_ok=True)
-        for name, kind in ((name, kind) for name in charts for kind in kinds or figures.FORMATS):
-            figures.save(charts[name], save / f"{name}.{kind}")
-        terminal.say(f"Saved the figures in {save}.")
+    options.save_figures(charts, save, kinds)
 
 
 @click.command()

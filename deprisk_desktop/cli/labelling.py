@@ -14,13 +14,14 @@ if TYPE_CHECKING:
     from deprisk_desktop.domain.orders import Order
     from deprisk_desktop.study.planning import Plan
 
-_order_options = options.combined(
+order_options = options.combined(
     click.option(
         "--scheme", metavar="NAME_OR_FILE", help="emotions (the default), risk, depression, mind, or your own."
     ),
     click.option("--model", metavar="NAME_OR_GGUF", default="starter", help="starter, a language model or a head."),
     options.filters,
     click.option("--sample", metavar="N", type=click.IntRange(1), help="Only a random sample of this many."),
+    click.option("--drawn", metavar="SAMPLE", help="Only the posts of a sample that was drawn before."),
     click.option("--seed", metavar="N", type=click.IntRange(0), default=0, help="For sample, examples and trials."),
     click.option("--method", type=click.Choice(["logits", "generate"]), help="How a language model answers."),
     click.option("--trials", metavar="N", type=int, default=1, help="Generate this many times a post."),
@@ -32,7 +33,7 @@ _order_options = options.combined(
 )
 
 
-def _order(
+def order_of(
     method: str | None,
     trials: int,
     temperature: float | None,
@@ -51,9 +52,14 @@ def _order(
     return Order(scope=scope, prompting=prompting, **rest)
 
 
+def announce(plan: Plan) -> None:
+    if outlook := plan.outlook():
+        terminal.say(outlook)
+
+
 @click.command()
 @terminal.project_argument
-@_order_options
+@order_options
 @click.option("--name", metavar="RUN", help="A name for the run.")
 @click.option("--allow-unfit", is_flag=True, help="Use a model that fails the probes, and mark the run.")
 def label(path: Path, **given: Any) -> None:
@@ -64,11 +70,7 @@ def label(path: Path, **given: Any) -> None:
     from deprisk_desktop.cli import summary
     from deprisk_desktop.study import browsing, labelling
 
-    def announce(plan: Plan) -> None:
-        if outlook := plan.outlook():
-            terminal.say(outlook)
-
-    order = _order(**given)
+    order = order_of(**given)
     with terminal.unlock(path) as project:
         with terminal.watched_job() as job:
             report = labelling.label(project, order, job, announce)
@@ -83,7 +85,7 @@ def label(path: Path, **given: Any) -> None:
 
 @click.command("try")
 @terminal.project_argument
-@_order_options
+@order_options
 @click.option("--with-text", is_flag=True, help="Show how each post starts, even if the output is not a terminal.")
 def try_(path: Path, with_text: bool, **given: Any) -> None:
     """Try a scheme, model or prompt on ten posts. Nothing is stored."""
@@ -91,7 +93,7 @@ def try_(path: Path, with_text: bool, **given: Any) -> None:
     from deprisk_desktop.domain.ratings import UNFIT_WARNING
     from deprisk_desktop.study import labelling
 
-    order, shown = _order(**given), slice(None if with_text or sys.stdout.isatty() else -1)
+    order, shown = order_of(**given), slice(None if with_text or sys.stdout.isatty() else -1)
     with terminal.unlock(path) as project, terminal.watched_job() as job:
         plan, tried = labelling.try_out(project, order, job)
     rows = ((post_name(post), rating.say(plan.run.scheme), shortened(text, 90))[shown] for post, text, rating in tried)

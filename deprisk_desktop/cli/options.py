@@ -1,6 +1,7 @@
 """Options that several commands have."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,6 +11,7 @@ from deprisk_desktop.cli import terminal
 if TYPE_CHECKING:
     from deprisk_desktop.domain.orders import Scope
     from deprisk_desktop.domain.results import Results
+    from deprisk_desktop.reports.figures import Chart
     from deprisk_desktop.study.projects import Project
 
 type Decorator = Callable[[Any], Any]
@@ -36,11 +38,6 @@ filters = combined(
     click.option("--where", metavar="COLUMN=VALUE", help="Only posts with this value in another column."),
     days,
 )
-shown_results = combined(
-    terminal.run_option,
-    click.option("--question", metavar="NAME", help="Take this question's answer as the score."),
-    filters,
-)
 person_rule = combined(
     click.option(
         "--person-score", type=click.Choice(["mean", "median", "peak"]), default="mean", help="Of a person's posts."
@@ -57,9 +54,30 @@ window_days = click.option(
     show_default=True,
     help="Before an assessment.",
 )
+question = click.option("--question", metavar="NAME", help="Take this question's answer as the score.")
+by = click.option("--by", metavar="COLUMN", help="community, dataset, or another column of the posts or the roster.")
+saving = combined(
+    click.option(
+        "--save", metavar="FOLDER", type=click.Path(path_type=Path, file_okay=False), help="Save the figures there."
+    ),
+    click.option(
+        "--format", "kinds", type=click.Choice(["svg", "pdf", "png", "csv"]), multiple=True, help="By default, all."
+    ),
+)
+shown_results = combined(terminal.run_option, question, filters)
 date_order = click.option(
     "--date-order", type=click.Choice(["day-first", "month-first", "year-first"]), help="For dates like 03/04/2024."
 )
+
+
+def save_figures(charts: Mapping[str, Chart], folder: Path | None, kinds: tuple[str, ...]) -> None:
+    from deprisk_desktop.reports import figures
+
+    if folder:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, kind in ((name, kind) for name in charts for kind in kinds or figures.FORMATS):
+            figures.save(charts[name], folder / f"{name}.{kind}")
+        terminal.say(f"Saved the figures in {folder}.")
 
 
 def take_scope(given: dict[str, Any]) -> Scope:
@@ -67,7 +85,7 @@ def take_scope(given: dict[str, Any]) -> Scope:
     from deprisk_desktop.domain.orders import Scope
 
     first, last = (day.date().isoformat() if (day := given.pop(name)) else None for name in ("first_day", "last_day"))
-    named = {name: given.pop(name, None) for name in ("dataset", "community", "where", "sample")}
+    named = {name: given.pop(name, None) for name in ("dataset", "community", "where", "sample", "drawn")}
     return Scope(first_day=first, last_day=last, **named)
 
 

@@ -1,6 +1,5 @@
 """Commands about the project file itself."""
 
-import os
 from pathlib import Path
 
 import click
@@ -17,10 +16,7 @@ def new(path: Path, remember: bool) -> None:
     from deprisk_desktop.study import projects
 
     projects.check_place(path)
-    if not (passphrase := os.environ.get(terminal.PASSPHRASE_VARIABLE)):
-        terminal.say("Choose a passphrase. Without it, nobody can open the project or recover its contents.")
-        passphrase = terminal.ask_passphrase("Passphrase")
-        projects.check_new_passphrase(passphrase, terminal.ask_passphrase("Again"))
+    passphrase = terminal.new_passphrase(terminal.PASSPHRASE_VARIABLE, "Choose a passphrase, and keep it safe.")
     with projects.create_project(path, passphrase) as project:
         click.echo(f"Made {path}. Add posts with `deprisk import`.")
         if remember:

@@ -1,6 +1,5 @@
 """Commands that export and score ratings."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -36,29 +35,42 @@ def export(
 
 @click.command()
 @terminal.project_argument
-@terminal.run_option
+@click.option(
+    "--run", "names", metavar="RUN", multiple=True, help="The runs to score; by default the latest by a model."
+)
 @click.option("--gold", "gold_name", metavar="RUN", default="gold", show_default=True, help="The run taken as true.")
+@options.question
+@options.filters
+@options.saving
 @terminal.json_option
-def evaluate(path: Path, run_name: str | None, gold_name: str, as_json: bool) -> None:
-    """Score a run against gold labels."""
+def evaluate(
+    path: Path, names: tuple[str, ...], gold_name: str, question: str | None, save: Path | None, kinds: tuple[str, ...],
+    as_json: bool, **given: Any,
+) -> None:  # fmt: skip
+    """Score runs against gold labels. --save adds the confusion and calibration plots."""
+    from deprisk_desktop.reports.evaluation_charts import evaluation_charts
     from deprisk_desktop.reports.scores import HEADINGS
-    from deprisk_desktop.study import evaluating, runs
+    from deprisk_desktop.study import browsing, evaluating, runs
 
     with terminal.unlock(path) as project:
-        gold = runs.find_run(project, gold_name)
-        run = runs.find_run(project, run_name, comparable_with=gold)
-        if run_name is None and run == gold:
+        gold, scope = runs.find_run(project, gold_name), options.take_scope(given)
+        scored = [runs.find_run(project, name, comparable_with=gold) for name in names or [None]]
+        if not names and scored == [gold]:
             raise click.ClickException("There is no model's run to score yet. Label the posts first (`deprisk label`).")
-        terminal.say(f"Run: {run.title}")
-        comparison = evaluating.evaluate(project, run, gold)
+        terminal.say(f"Run: {', '.join(run.title for run in scored)}")
+        found = [evaluating.evaluate(project, run, gold, scope) for run in scored]
+    charts = evaluation_charts(found, browsing.measure_of(gold.scheme, question))
     if as_json:
-        about = {name: getattr(comparison, name) for name in ("left_out", "examples", "taught", "scored_on_taught")}
-        terminal.print_json(asdict(comparison.table.scores) | about | {"unfit": run.unfit or gold.unfit})
-        if comparison.scored_on_taught:
-            terminal.say(comparison.note())
+        records = {each.run.name: evaluating.as_record(each) for each in found}
+        terminal.print_json({"runs": records} if len(found) > 1 else records[scored[0].name])
+        for each in (each for each in found if each.scored_on_taught):
+            terminal.say(each.note())
     else:
-        terminal.print_table(HEADINGS, comparison.table.rows())
-        click.echo(comparison.note())
+        for each in found:
+            terminal.print_table((each.run.title if len(found) > 1 else HEADINGS[0], *HEADINGS[1:]), each.table.rows())
+            click.echo(f"{each.note()}\n")
+        terminal.print_charts({name: charts[name] for name in ("models", "confusion") if name in charts}, False)
+    options.save_figures(charts, save, kinds)
 
 
 @click.command()

@@ -33,10 +33,19 @@ def say(message: str) -> None:
     click.echo(message, file=sys.stderr)  # as it now is: a progress bar takes it over, to print above itself
 
 
-def ask_passphrase(prompt: str) -> str:
+def ask_passphrase(prompt: str, variable: str = PASSPHRASE_VARIABLE) -> str:
     if not sys.stdin or not sys.stdin.isatty():
-        raise DepRiskError(f"A passphrase is needed, and there is no terminal to ask in. Set {PASSPHRASE_VARIABLE}.")
+        raise DepRiskError(f"A passphrase is needed, and there is no terminal to ask in. Set {variable}.")
     return click.prompt(prompt, hide_input=True, err=True)
+
+
+def new_passphrase(variable: str, advice: str) -> str:
+    from deprisk_desktop.study import projects
+
+    if not (passphrase := os.environ.get(variable)):
+        say(advice)
+        projects.check_new_passphrase(passphrase := ask_passphrase("Passphrase", variable), ask_passphrase("Again"))
+    return passphrase
 
 
 def confirm(question: str, yes: bool) -> None:
@@ -104,14 +113,18 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2, allow_nan=False))
 
 
+def chart_records(charts: Mapping[str, Chart]) -> dict[str, object]:
+    from deprisk_desktop.reports.tables import records
+
+    return {name: {"title": c.title, "note": c.caption, "rows": records(c.table)} for name, c in charts.items()}
+
+
 def print_charts(charts: Mapping[str, Chart], as_json: bool) -> None:
     """Their tables."""
-    from deprisk_desktop.reports import intervals, tables
+    from deprisk_desktop.reports import intervals
 
     if as_json:
-        print_json(
-            {name: {"title": c.title, "note": c.caption, "rows": tables.records(c.table)} for name, c in charts.items()}
-        )
+        print_json(chart_records(charts))
         return
     for chart in charts.values():
         header, *rows = chart.table

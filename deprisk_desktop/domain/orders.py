@@ -24,6 +24,7 @@ class Scope:
     sample: int | None = None
     seed: int | None = None  # of the sample
     where: str | None = None  # column=value
+    drawn: str | None = None  # the name of a sample that was drawn before
 
     def to_dict(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value is not None}

@@ -12,12 +12,14 @@ NO_WORDS = "no words"
 REMOVED = "removed or deleted"
 NOT_ENGLISH = "not in English"
 NO_ANSWER = "no usable answer"
+TIED = "a tied vote"
 # and these describe a post that a run has not touched.
 NOT_LABELLED = "not labelled yet"
 NOT_ANNOTATED = "not annotated"
 NOT_SELECTED = "not selected"
 UNTOUCHED = (NOT_LABELLED, NOT_ANNOTATED, NOT_SELECTED)
 
+IMPORTED, PERSON, ENSEMBLE = "imported", "person", "ensemble"  # raters that are no model
 UNFIT_MARK = "unfit model"
 UNFIT_WARNING = "These labels come from an unfit model, which could not tell the probes apart. Do not report them."
 
@@ -55,12 +57,22 @@ class Run:
 
     @property
     def by_model(self) -> bool:
-        return self.recipe["rater"] != "imported"
+        return self.recipe.get("by_model", self.recipe["rater"] not in (IMPORTED, PERSON))
+
+    @property
+    def coded(self) -> bool:
+        """Whether people coded it here, and so only posts that were drawn for them."""
+        return self.recipe.get("coded", self.recipe["rater"] == PERSON)
+
+    @property
+    def members(self) -> list[int]:
+        """The runs of which it is an ensemble."""
+        return self.recipe.get("members", [])
 
     @property
     def untouched(self) -> str:
         """What to say of a selected post for which this run holds nothing."""
-        return NOT_LABELLED if self.by_model else NOT_ANNOTATED
+        return (NOT_SELECTED if self.members else NOT_LABELLED) if self.by_model else NOT_ANNOTATED
 
     @property
     def whole(self) -> bool:

@@ -127,6 +127,12 @@ class Results:
     def flagged(self) -> np.ndarray:
         return self.scheme.flagged(self.answers)
 
+    @property
+    def clusters(self) -> np.ndarray:
+        """A number for each author, and for each post that has none."""
+        alone = self.person == 0
+        return np.where(alone, self.person.max(initial=0) + alone.cumsum(), self.person)
+
     def causes(self) -> dict[str, int]:
         """Why posts are not rated, the commonest first."""
         return dict(Counter(cause or NOT_ANNOTATED for cause in self.not_rated[~self.rated].tolist()).most_common())

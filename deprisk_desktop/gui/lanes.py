@@ -39,11 +39,11 @@ class Lane(QObject):
         self._latest[key] = future = self._pool.submit(work)
         future.add_done_callback(lambda _: self._finished.emit((key, future, then, otherwise or self.failed.emit)))
 
-    def close(self) -> None:
-        """Waits for the work in hand, and delivers nothing more."""
+    def close(self, finish: bool = False) -> None:
+        """Waits for the work in hand or, to `finish`, for all of it; and delivers nothing more."""
         self._closed = True
         self._latest.clear()
-        self._pool.shutdown(cancel_futures=True)
+        self._pool.shutdown(cancel_futures=not finish)
 
     def _deliver(self, outcome: tuple[Hashable, Future[Any], Callable[..., object], Callable[..., object]]) -> None:
         key, future, then, otherwise = outcome

@@ -15,7 +15,7 @@ from deprisk_desktop.gui.dialogs.teaching import TeachDialog
 from deprisk_desktop.gui.widgets.basics import show_error
 from deprisk_desktop.gui.widgets.post_panel import PostPanel
 from deprisk_desktop.gui.workspace import PAGES, Workspace
-from deprisk_desktop.study import choosing, demo, encoding, evidence, labelling, library, planning, shelf
+from deprisk_desktop.study import demo, encoding, evidence, labelling, library, planning, shelf
 from deprisk_desktop.study.planning import Plan, UnfitModelError
 
 LONG_JOB_SECONDS = 60
@@ -53,8 +53,7 @@ class RunTasks(QObject):
 
     def new_run(self, model: str = library.STARTER) -> None:
         if (snapshot := self._workspace.snapshot) and self._jobs.free():
-            filtered = choosing.scope_of(self._workspace.filters.selection(), snapshot.results.names)
-            dialog = NewRunDialog(self._workspace, self._project, snapshot.runs, filtered, model)
+            dialog = NewRunDialog(self._workspace, self._project, snapshot.runs, self._workspace.scope, model)
             dialog.confirmed.connect(self.start)
             dialog.open()
 

@@ -7,14 +7,14 @@ from PySide6.QtCore import QObject
 
 from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.domain.results import Results, Selection
-from deprisk_desktop.gui.dialogs.evaluating import EvaluateDialog
 from deprisk_desktop.gui.dialogs.exporting import ExportDialog, ReportDialog, coverage
 from deprisk_desktop.gui.import_tasks import ImportTasks
 from deprisk_desktop.gui.mind_tasks import MindTasks
+from deprisk_desktop.gui.review_tasks import ReviewTasks
 from deprisk_desktop.gui.run_tasks import RunTasks
-from deprisk_desktop.gui.widgets.basics import message, show_error
-from deprisk_desktop.gui.workspace import Workspace
-from deprisk_desktop.study import choosing, exporting, projects, reporting
+from deprisk_desktop.gui.widgets.basics import choose, message, show_error
+from deprisk_desktop.gui.workspace import PAGES, Workspace
+from deprisk_desktop.study import exporting, projects, reporting
 from deprisk_desktop.study.exporting import Contents
 
 
@@ -24,6 +24,7 @@ class Tasks(QObject):
         self._workspace, self._project, self._jobs = workspace, workspace.project, workspace.jobs
         self.runs = RunTasks(workspace)
         self.imports = ImportTasks(workspace, self.runs)
+        self.review = ReviewTasks(workspace)
         self.mind = MindTasks(workspace, self.runs)
 
     def export(self) -> None:
@@ -46,7 +47,7 @@ class Tasks(QObject):
         if not (shown := self._shown()):
             return
         space, results = self._workspace, shown[0]
-        scope, design = choosing.scope_of(space.filters.selection(), results.names), space.communities.design()
+        scope, design = space.scope, space.communities.design()
         days, person = space.participants.days.value(), space.people.page.person * space.people.isVisible()
 
         def start(path: Path, person: int, with_text: bool) -> None:
@@ -64,8 +65,9 @@ class Tasks(QObject):
         dialog.open()
 
     def evaluate(self) -> None:
-        if snapshot := self._workspace.snapshot:
-            EvaluateDialog(self._workspace, self._project, snapshot.runs, snapshot.results.run).open()
+        choose(self._workspace.compare.table, "gold/models")
+        self._workspace.pages.setCurrentRow(PAGES.index("Compare"))
+        self._workspace.refresh()
 
     def remember_key(self) -> None:
         done = "This project now opens without its passphrase, for you on this computer."

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QStackedWidget, QWidget
 
+from deprisk_desktop.domain.orders import Scope
 from deprisk_desktop.domain.ratings import UNFIT_WARNING, Run
 from deprisk_desktop.domain.results import Listing, Selection
 from deprisk_desktop.gui.filter_bar import FilterBar
@@ -10,13 +11,15 @@ from deprisk_desktop.gui.job_bar import JobBar
 from deprisk_desktop.gui.lanes import Lane
 from deprisk_desktop.gui.theme import icon
 from deprisk_desktop.gui.views.communities import CommunitiesView
+from deprisk_desktop.gui.views.compare import CompareView
 from deprisk_desktop.gui.views.models import ModelsView
 from deprisk_desktop.gui.views.overview import OverviewView
 from deprisk_desktop.gui.views.participants import ParticipantsView
 from deprisk_desktop.gui.views.people import PeopleView
 from deprisk_desktop.gui.views.posts import PostsView
+from deprisk_desktop.gui.views.review import ReviewView
 from deprisk_desktop.gui.widgets.basics import (
-    LIST_ROW_HEIGHT,
+    ROW_HEIGHT,
     STRETCH,
     button,
     column,
@@ -28,11 +31,11 @@ from deprisk_desktop.gui.widgets.basics import (
 )
 from deprisk_desktop.gui.widgets.empty_state import OrEmpty
 from deprisk_desktop.gui.widgets.rule_box import SharedRule
-from deprisk_desktop.study import choosing, projects
+from deprisk_desktop.study import choosing, projects, sampling
 from deprisk_desktop.study.projects import Project
 from deprisk_desktop.study.watching import Snapshot, Watcher
 
-PAGES = ("Overview", "Posts", "People", "Communities", "Participants", "Models")
+PAGES = ("Overview", "Posts", "People", "Communities", "Participants", "Review", "Compare", "Models")
 WATCH_MILLISECONDS = 1500
 
 
@@ -54,9 +57,18 @@ class Workspace(QWidget):
         self.overview = OverviewView(self.reading, self.drawing)
         self.posts, self.people = PostsView(project, self.reading), PeopleView(project, self.reading, self.drawing)
         self.rule = SharedRule(self)
-        self.communities = CommunitiesView(self.reading, self.drawing, self.rule)
+        self.communities = CommunitiesView(project, self.reading, self.drawing, self.rule)
         self.participants = ParticipantsView(project, self.reading, self.drawing, self.rule)
-        self._views = (self.overview, self.posts, self.people, self.communities, self.participants)
+        self.review, self.compare = ReviewView(project, self.reading), CompareView(project, self.reading, self.drawing)
+        self._views = (
+            self.overview,
+            self.posts,
+            self.people,
+            self.communities,
+            self.participants,
+            self.review,
+            self.compare,
+        )
         self._stack = QStackedWidget()
         for view in self._views:
             self._stack.addWidget(view)
@@ -76,18 +88,25 @@ class Workspace(QWidget):
         self.filters.changed.connect(self.refresh)
         self.jobs.changed.connect(self.refresh)
         self.rule.changed.connect(self.refresh)
-        for page in (self.overview, self.communities.page, self.participants.page):
+        for page in (self.overview, self.communities.page, self.participants.page, self.compare.page):
             page.posts_chosen.connect(self._list_posts)
         self.posts.panel.person_chosen.connect(self.show_person)
         self._watch = QTimer(self, interval=WATCH_MILLISECONDS)
         self._watch.timeout.connect(self._look_for_changes)
         self._watch.start()
+        if project.setting("packet") and sampling.samples(project):
+            self.pages.setCurrentRow(PAGES.index("Review"))
         self.refresh()
 
     def refresh(self) -> None:
         run, selection, measure = self._chosen_run, self.filters.selection(), self.filters.measure.currentData()
         paired = self._stack.currentWidget() is self.people
         self.reading.request(self, lambda: self._watcher.snapshot(run, selection, measure, paired), self._show)
+
+    @property
+    def scope(self) -> Scope:
+        """Of the filters."""
+        return choosing.scope_of(self.filters.selection(), self.snapshot.results.names) if self.snapshot else Scope()
 
     def follow_run(self, run: Run | None) -> None:
         """None follows the latest. Any thread may call it."""
@@ -103,6 +122,7 @@ class Workspace(QWidget):
         for dialog in self.findChildren(QDialog):  # some have jobs of their own
             dialog.reject()
         self.jobs.shut()
+        self.review.desk.shut()
         for lane in (self.reading, self.drawing, self.models.lane):
             lane.close()
         self.project.close()
@@ -110,7 +130,7 @@ class Workspace(QWidget):
     def _sidebar(self) -> QWidget:
         self.pages = having(QListWidget(), accessibleName="Views", iconSize=QSize(18, 18))
         for name in PAGES:
-            QListWidgetItem(icon(name.lower()), name, self.pages).setSizeHint(QSize(0, LIST_ROW_HEIGHT))
+            QListWidgetItem(icon(name.lower()), name, self.pages).setSizeHint(QSize(0, ROW_HEIGHT))
         self.pages.setCurrentRow(0)
         self.import_button = button("Import posts…", self.import_chosen.emit)
         self.export_button = button("Export…", self.export_chosen.emit)
@@ -122,7 +142,7 @@ class Workspace(QWidget):
         heading = column(
             label(self.project.path.stem, "heading", wrap=True), label(kind, "muted", wrap=True), spacing=2, margin=8
         )
-        sidebar = frame(column(heading, self.pages, *actions, margin=10, grow=self.pages), "sidebar")
+        sidebar = frame(column(heading, self.pages, *actions, margin=10, spacing=5, grow=self.pages), "sidebar")
         sidebar.setFixedWidth(168)
         return sidebar
 
@@ -156,7 +176,8 @@ class Workspace(QWidget):
             self.body.show_empty("No post passes these filters", "Widen the dates, or clear the filters above.")
         else:
             self.people.companion = snapshot.companion
-            self.people.scope = choosing.scope_of(self.filters.selection(), snapshot.results.names)
+            self.communities.runs = self.compare.runs = snapshot.runs
+            self.people.scope = self.compare.scope = self.scope
             self._views[self._stack.currentIndex()].show_results(snapshot.results)
             self.body.show_content()
         self.new_run_button.setEnabled(snapshot.posts > 0)
@@ -164,6 +185,7 @@ class Workspace(QWidget):
             needs_run.setEnabled(snapshot.results.run is not None)
 
     def _turn_page(self, number: int) -> None:
+        self.filters.setVisible(number != PAGES.index("Review"))  # it names the runs, and coders are blind
         self._area.setCurrentIndex(number == PAGES.index("Models"))
         if number < len(self._views):
             self._stack.setCurrentIndex(number)

@@ -33,7 +33,9 @@ _LAST = re.compile(
     r"consent(end|stop|to|until|withdrawn)\w*|(date)?(end|stop|to|until|last|(of)?withdr(awn|awal|ew))(date|day|on)?"
 )
 _DATE = re.compile(r"date|timestamp|completed|^time$|^when$|^day$")
-_NO_SCORE = re.compile(r"^(age|sex|gender|arm|group|site|wave|visit|week|timepoint|session|column\d+|unnamed\d+)$|(id|complete)$")
+_NO_SCORE = re.compile(
+    r"^(age|sex|gender|arm|group|site|wave|visit|week|timepoint|session|column\d+|unnamed\d+)$|(id|complete)$"
+)
 _DAY_IN_NAME = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}")
 
 

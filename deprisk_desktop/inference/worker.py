@@ -8,6 +8,7 @@ import functools
 import os
 import pickle
 import queue
+import re
 import subprocess
 import sys
 import threading
@@ -78,7 +79,9 @@ def _constant[T](function: Callable[[], T]) -> Callable[[object], T]:
 
 class _Child:
     def __init__(self, make: Callable[[], object], threads: int) -> None:
-        environment = {name: value for name, value in os.environ.items() if name != "DEPRISK_PASSPHRASE"}
+        environment = {
+            name: value for name, value in os.environ.items() if not re.fullmatch("DEPRISK_.*(PASSPHRASE|KEY)", name)
+        }
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "deprisk_desktop.inference.child"],
             stdin=subprocess.PIPE,

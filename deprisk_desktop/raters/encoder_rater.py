@@ -68,3 +68,11 @@ class EncoderRater:
         statements, tones = scores.statements[:, places[0]], scores.tones[:, places[0]]
         stating = [index for index in np.argsort(-statements, kind="stable")[:MOST_EVIDENCE] if statements[index] > 0]
         return [sentences[index][:2] for index in stating or [np.argmax(statements + tones)]]
+
+
+def mean_vectors(gguf: Path, texts: Sequence[str]) -> np.ndarray:
+    """For the child process."""
+    from deprisk_desktop.inference.encoder import Encoder
+
+    encoder = Encoder(gguf)
+    return np.array([encoder.encode([s.words for s in split_sentences(text)] or [text]).mean(axis=0) for text in texts])

@@ -48,6 +48,15 @@ def probe_texts(scheme: Scheme | None = None) -> list[str]:
     return [probe["text"] for probe in _probes(bool(scheme and scheme.is_mind))]
 
 
+def probe_answers(scheme: Scheme) -> np.ndarray:
+    """By probe and question; NaN where there is no one right answer."""
+    answers = np.full((len(probe_texts(scheme)), len(scheme.questions)), np.nan)
+    for column, question in zip(answers.T, scheme.questions, strict=True):
+        if question.kind != Kind.NUMERIC:
+            known, column[known] = _truth(question)
+    return answers
+
+
 def calibrate(question: Question, scores: np.ndarray) -> Calibration:
     """From the probes' raw scores for a question that they answer."""
     known, truth = _truth(question)

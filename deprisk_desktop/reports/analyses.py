@@ -1,5 +1,6 @@
 """The comparisons that there are, and which of them a run allows. Every front and the report list them from here."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
@@ -7,17 +8,19 @@ from datetime import date
 import numpy as np
 
 from deprisk_desktop.analysis.periods import PERIODS
+from deprisk_desktop.analysis.prevalence import Coded
 from deprisk_desktop.analysis.units import PEOPLE, POSTS, UNITS, Comparison, grouping_by
 from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.domain.participants import PersonRule
 from deprisk_desktop.domain.results import Results
 from deprisk_desktop.reports import group_charts, spread_charts
 from deprisk_desktop.reports.figures import Chart
+from deprisk_desktop.reports.prevalence_chart import prevalence_chart
 
 TITLES = {
     "rates": "Rates", "bands": "Bands", "means": "Means", "histograms": "Histograms", "boxes": "Box plots",
     "correlations": "Correlations", "high-risk": "High risk against all", "trend": "Trend",
-    "differences": "Differences", "before-after": "Before and after",
+    "differences": "Differences", "before-after": "Before and after", "corrected": "Corrected rates",
 }  # fmt: skip
 
 
@@ -30,6 +33,7 @@ class Design:
     rule: PersonRule = PersonRule()  # noqa: RUF009 (frozen)
     period: str = "month"
     split: date | None = None
+    width: float = 0.1  # that is wanted of a corrected rate's interval
 
     def __post_init__(self) -> None:
         if self.unit not in UNITS or self.period not in PERIODS:
@@ -39,7 +43,9 @@ class Design:
 
 
 class Analyses:
-    def __init__(self, results: Results, design: Design) -> None:
+    def __init__(self, results: Results, design: Design, coded: Callable[[], Coded] | None = None) -> None:
+        """`coded` finds the sample that corrects the rates, or says why there is none."""
+        self._coded = coded and functools.cache(coded)
         if not results.rated.any():
             raise DepRiskError("None of these posts is rated yet. Label them first, or widen the filters.")
         self._design, rule = design, design.rule if design.unit == PEOPLE else None
@@ -52,6 +58,11 @@ class Analyses:
     def obstacle(self, name: str) -> str | None:
         """Why it cannot be made."""
         results, grouping = self.comparison.results, self.comparison.grouping
+        if name == "corrected":
+            try:
+                return None if self._coded and self._coded() else "It needs a coded sample."
+            except DepRiskError as error:
+                return str(error)
         needs = {
             f'"{results.measure.title}" has options in no order. Choose another measure.': (
                 name not in ("rates", "bands", "correlations") and not results.measure.ordered
@@ -76,6 +87,8 @@ class Analyses:
             raise DepRiskError(f'There is no analysis "{name}". Choose from: {", ".join(TITLES)}.')
         if why := self.obstacle(name):
             raise DepRiskError(why)
+        if name == "corrected" and self._coded:
+            return prevalence_chart(self.comparison, self._coded(), self._design.width)
         makers: dict[str, Callable[[Comparison], Chart]] = {
             "rates": group_charts.rates_chart,
             "bands": group_charts.bands_chart,

@@ -34,7 +34,7 @@ class Mark(NamedTuple):
 
     box: tuple[float, float, float, float]  # two corners, in the data's units
     text: str
-    leads_to: Selection | Listing | int  # posts, or one post
+    leads_to: Selection | Listing | int | None  # posts, or one post
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ class Point(NamedTuple):
     low: float
     high: float
     text: str
-    posts: Listing
+    posts: Listing | None
 
 
 class IntervalPlot:

@@ -78,7 +78,7 @@ def undo(db: Database, batch: int) -> None:
     db.execute("DELETE FROM imports WHERE batch = ?", [batch])
     db.execute(
         """DELETE FROM runs WHERE id IN (SELECT value FROM json_each(?))
-           AND id NOT IN (SELECT run FROM ratings UNION SELECT run FROM changes)""",
+           AND id NOT IN (SELECT run FROM ratings UNION SELECT run FROM changes UNION SELECT run FROM assignments)""",
         [touched],
     )
     for statement in (

@@ -121,7 +121,32 @@ def _corpora(db: Database) -> None:
         db.execute(statement)
 
 
-STEPS: list[Callable[[Database], None]] = [_first_format, _language_models, _self_states, _corpora]
+def _review(db: Database) -> None:
+    for statement in (
+        """CREATE TABLE draws (
+            id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, purpose TEXT NOT NULL, design TEXT NOT NULL,
+            frame BLOB NOT NULL)""",
+        """CREATE TABLE drawn (
+            draw INTEGER NOT NULL REFERENCES draws, post INTEGER NOT NULL REFERENCES posts ON DELETE CASCADE,
+            place INTEGER NOT NULL, PRIMARY KEY (post, draw)) WITHOUT ROWID""",
+        """CREATE TABLE assignments (
+            run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, draw INTEGER NOT NULL REFERENCES draws,
+            post INTEGER NOT NULL REFERENCES posts ON DELETE CASCADE, PRIMARY KEY (post, run, draw)) WITHOUT ROWID""",
+        """CREATE TABLE codes (
+            run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+            post INTEGER NOT NULL REFERENCES posts ON DELETE CASCADE,
+            note TEXT NOT NULL, flagged INTEGER NOT NULL, time REAL NOT NULL, PRIMARY KEY (post, run))""",
+        """CREATE TABLE specimens (
+            id INTEGER PRIMARY KEY, person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+            method TEXT NOT NULL, text TEXT NOT NULL, UNIQUE (person, method))""",
+        """CREATE TABLE verdicts (
+            specimen INTEGER NOT NULL REFERENCES specimens ON DELETE CASCADE, coder TEXT NOT NULL, scores TEXT,
+            note TEXT NOT NULL, flagged INTEGER NOT NULL, UNIQUE (specimen, coder))""",
+    ):
+        db.execute(statement)
+
+
+STEPS: list[Callable[[Database], None]] = [_first_format, _language_models, _self_states, _corpora, _review]
 
 
 def version_of(db: Database) -> int:

@@ -57,6 +57,11 @@ def source_ids(db: Database, posts: Sequence[int]) -> list[tuple[str | None, str
     return db.execute(sql, [json.dumps(posts)]).fetchall()
 
 
+def identities(db: Database, posts: Sequence[int]) -> list[tuple[int, bytes]]:
+    sql = "SELECT posts.id, identity FROM json_each(?) CROSS JOIN posts ON posts.id = value"
+    return db.execute(sql, [json.dumps(posts)]).fetchall()
+
+
 def source_names(db: Database) -> dict[int, str]:
     return dict(db.execute("SELECT id, source_id FROM people"))
 

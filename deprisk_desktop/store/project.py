@@ -85,15 +85,27 @@ class Project:
 
     @contextmanager
     def transaction(self) -> Iterator[Database]:
-        with self.sole_writer(), self.reading() as db:
+        with self.sole_writer(), self.brief_transaction() as db:
             yield db
+
+    @contextmanager
+    def brief_transaction(self) -> Iterator[Database]:
+        """For a small write that no job depends on, such as a coder's answer. It slips in between a job's."""
+        with self._explained():
+            if (db := self._database()).conn.in_transaction:
+                with db.atomic():
+                    yield db
+            else:
+                db.execute("BEGIN IMMEDIATE")
+                with db.conn:
+                    yield db
 
     def setting(self, name: str) -> Any:
         with self.reading() as db:
             return next((row["value"] for row in db.table("settings").rows_where("name = ?", [name])), None)
 
     def set_setting(self, name: str, value: Any) -> None:
-        with self.transaction() as db:
+        with self.brief_transaction() as db:
             db.table("settings").insert({"name": name, "value": value}, replace=True)
 
     def renew(self) -> None:

@@ -1,7 +1,7 @@
 """Runs, their samples and their ratings."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -90,6 +90,16 @@ def copy_ratings(db: Database, source: Run, target: Run) -> None:
         f"INSERT INTO ratings (run, {columns}) SELECT ?, {columns} FROM ratings WHERE run = ?", [target.id, source.id]
     )
     db.execute("INSERT INTO samples SELECT ?, post FROM samples WHERE run = ?", [target.id, source.id])
+
+
+def take_ratings(theirs: Database, source: Run, db: Database, target: Run, ours: Mapping[int, int]) -> int:
+    """From another file, whose posts `ours` renumbers. Returns how many were new."""
+    columns = "post, answers, probabilities, evidence, not_rated, trials"
+    rows = theirs.execute(f"SELECT {columns} FROM ratings WHERE run = ?", [source.id])
+    return db.conn.executemany(
+        f"INSERT OR IGNORE INTO ratings (run, {columns}) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        ((target.id, ours[post], *rest) for post, *rest in rows if post in ours),
+    ).rowcount
 
 
 def unrated_posts(db: Database, run: Run) -> list[int]:

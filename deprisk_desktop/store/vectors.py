@@ -1,7 +1,7 @@
 """The posts' vectors, and which posts have taught which head."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from sqlite_utils import Database
@@ -22,6 +22,11 @@ def add_vectors(db: Database, kind: str, vectors: Sequence[tuple[int, np.ndarray
 def vectors_of(db: Database, kind: str, posts: Sequence[int]) -> dict[int, np.ndarray]:
     sql = "SELECT post, vector FROM json_each(?) CROSS JOIN vectors ON post = value AND encoder = ?"
     return {post: np.frombuffer(vector, VECTORS) for post, vector in db.execute(sql, [json.dumps(posts), kind])}
+
+
+def take_vectors(theirs: Database, db: Database, ours: Mapping[int, int]) -> None:
+    rows = ((ours[post], *rest) for post, *rest in theirs.execute("SELECT * FROM vectors") if post in ours)
+    db.conn.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)", rows)
 
 
 def add_lessons(db: Database, head: str, posts: Iterable[int]) -> None:

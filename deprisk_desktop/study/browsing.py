@@ -1,16 +1,20 @@
 """Read results: a whole run as columns, a search, or one post with its evidence."""
 
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from deprisk_desktop.analysis import change
 from deprisk_desktop.domain import mind
 from deprisk_desktop.domain.errors import DepRiskError
-from deprisk_desktop.domain.measures import measures_of
-from deprisk_desktop.domain.ratings import NOT_LABELLED, NOT_SELECTED, Rating, Run
+from deprisk_desktop.domain.measures import Measure, measures_of
+from deprisk_desktop.domain.ratings import NOT_LABELLED, NOT_SELECTED, TIED, Rating, Run
 from deprisk_desktop.domain.results import Names, Results
+from deprisk_desktop.domain.schemes import Scheme
+from deprisk_desktop.raters import ensemble
 from deprisk_desktop.store import changes as stored_changes
 from deprisk_desktop.store import posts as stored_posts
 from deprisk_desktop.store import runs as stored_runs
@@ -34,6 +38,7 @@ class ResultsReader:
         """Every post, in import order, with the run's ratings as they now stand."""
         scheme = run.scheme if run else find_scheme()
         with self._project.reading() as db:
+            members = [self.read(member) for member in members_of(db, run)]
             if (generation := self._project.setting("generation")) != self._generation:
                 self._posts, self._generation, self._last = stored_posts.columns(db), generation, None
                 self._names = stored_posts.names(db, self._posts)
@@ -45,7 +50,16 @@ class ResultsReader:
             if run and not run.whole:
                 not_rated[~choosing.selected(db, run, self._posts, self._names)] = NOT_SELECTED
             last_rating = 0
-            if self._last is not None and self._last.run == run:
+            if run and members:  # worked out on reading, so that it follows them; what a person settled goes on top
+                given, chances = (
+                    np.array([getattr(each, name) for each in members]) for name in ("answers", "probabilities")
+                )
+                rows = np.flatnonzero(_enough([each.answered for each in members], [each.run for each in members]))
+                answers[rows], probabilities[rows] = ensemble.combine(
+                    scheme, run.recipe["rule"], given[:, rows], chances[:, rows]
+                )
+                not_rated[rows] = np.where(np.isnan(answers[rows]).all(axis=1), TIED, "")
+            elif self._last is not None and self._last.run == run:
                 known, last_rating = len(self._last), self._last_rating
                 answers[:known], probabilities[:known] = self._last.answers, self._last.probabilities
                 not_rated[:known] = self._last.not_rated
@@ -60,12 +74,47 @@ class ResultsReader:
         results = Results(run, scheme, measures_of(scheme)[0], self._names, changes=answers[:, :0], **columns)
         if run and scheme.is_mind:
             last = self._last
-            same = last is not None and (last.run, len(last), self._last_rating) == (run, len(results), last_rating)
+            same = (
+                not members
+                and last is not None
+                and (last.run, len(last), self._last_rating) == (run, len(results), last_rating)
+            )
             results = replace(
                 results, changes=last.changes if last and same and marks is None else changes_in(results, marks)
             )
         self._last, self._last_rating = results, last_rating
         return results
+
+
+def members_of(db: Any, run: Run | None) -> list[Run]:
+    return [each for each in stored_runs.all_runs(db) if each.id in run.members] if run and run.members else []
+
+
+def _enough(answered: Sequence[Any], members: Sequence[Run | None]) -> np.ndarray:
+    """An ensemble needs two ratings of a post, or a person's."""
+    return sum(
+        each * (1 if run and run.by_model else 2) for each, run in zip(answered, members, strict=True)
+    ) > np.ones(1)
+
+
+def _rating_of(db: Any, run: Run, post: int) -> Rating | None:
+    if (own := stored_runs.rating_of(db, run, post)) or not (members := members_of(db, run)):
+        return own
+    ratings = [_rating_of(db, member, post) or Rating() for member in members]
+    if not _enough([rating.answers is not None for rating in ratings], members):
+        return None
+    given, none = [rating for rating in ratings if rating.answers is not None], np.full(len(run.scheme.labels), np.nan)
+    chances = np.array([[none if rating.probabilities is None else rating.probabilities] for rating in given])
+    (answers,), (joined,) = ensemble.combine(
+        run.scheme, run.recipe["rule"], np.array([[r.answers] for r in given]), chances
+    )
+    evidence = {
+        name: rating.evidence[name]
+        for rating in given
+        for name, same in zip(run.scheme.names, rating.answers == answers, strict=True)
+        if same and name in rating.evidence
+    }
+    return Rating(not_rated=TIED) if np.isnan(answers).all() else Rating(answers, joined, evidence)
 
 
 def changes_in(results: Results, marks: np.ndarray | None = None) -> np.ndarray:
@@ -101,19 +150,20 @@ def find_post(project: Project, name: str) -> int:
 
 def read_post(project: Project, run: Run | None, post: int) -> ShownPost:
     with project.reading() as db:
-        rating = stored_runs.rating_of(db, run, post) if run else None
+        rating = _rating_of(db, run, post) if run else None
         text = "".join(stored_posts.texts(db, [post]))  # a view may still show one that has just been removed
     return ShownPost(text, rating or Rating(not_rated=run.untouched if run else NOT_LABELLED))
 
 
 def measured_by(results: Results, question: str | None) -> Results:
     """With that question as the measure in place of the scheme's default."""
-    if question is None:
-        return results
-    if question not in results.scheme.names:
-        raise DepRiskError(f'The run has no question "{question}". Choose from: {", ".join(results.scheme.names)}.')
-    number = results.scheme.names.index(question)
-    return replace(results, measure=next(each for each in measures_of(results.scheme) if each.question == number))
+    return results if question is None else replace(results, measure=measure_of(results.scheme, question))
+
+
+def measure_of(scheme: Scheme, question: str | None) -> Measure:
+    if question is not None and question not in scheme.names:
+        raise DepRiskError(f'The run has no question "{question}". Choose from: {", ".join(scheme.names)}.')
+    return next(m for m in measures_of(scheme) if question is None or m.question == scheme.names.index(question))
 
 
 def opening(project: Project, post: int) -> str:

@@ -14,7 +14,9 @@ from deprisk_desktop.domain.sentences import split_sentences
 from deprisk_desktop.raters.reading import nothing_to_read
 from deprisk_desktop.store import posts as stored_posts
 from deprisk_desktop.store import runs as stored_runs
+from deprisk_desktop.store import samples as stored_samples
 from deprisk_desktop.store.project import Project
+from deprisk_desktop.study.sampling import find_sample
 
 EXAMPLE_CANDIDATES = 1000
 LONGEST_EXAMPLE = 1200  # characters, unless there are too few of those
@@ -30,6 +32,8 @@ def draw(db: Any, scope: Scope) -> np.ndarray:
     """The posts that pass its filter or, if it has one, a simple random sample of them, in import order."""
     names = stored_posts.names(db, columns := stored_posts.columns(db))
     posts = columns["post"][selection_of(scope, names).admits(columns, names)]
+    if scope.drawn:
+        posts = np.intersect1d(posts, stored_samples.posts_of(db, find_sample(db, scope.drawn)))
     if not len(posts):
         raise DepRiskError("No post passes that filter. Widen it; a limit on the dates leaves out undated posts.")
     return np.sort(np.random.default_rng(scope.seed).permutation(posts)[: scope.sample]) if scope.sample else posts
@@ -38,7 +42,7 @@ def draw(db: Any, scope: Scope) -> np.ndarray:
 def selected(db: Any, run: Run, columns: np.ndarray, names: Names) -> np.ndarray:
     """Whether each of these posts is one that the run is of."""
     scope = Scope(**run.recipe.get("selection", {}))
-    if scope.sample:
+    if scope.sample or scope.drawn:
         return np.isin(columns["post"], stored_runs.sample_of(db, run))
     try:
         return selection_of(scope, names).admits(columns, names)

@@ -47,16 +47,23 @@ def label(
         return carry_out(project, plan, job)
 
 
+def begin(project: Project, plan: Plan) -> tuple[Run, list[int]]:
+    """The stored run, and the posts that wait. Another writer may have had a turn since the plan was made."""
+    run = plan.run
+    with project.transaction() as db:
+        if run.id != planning.NEW:
+            return run, sorted(set(plan.waiting).intersection(stored_runs.unrated_posts(db, run)))
+        name = unused_name(run.name, [run.name for run in stored_runs.all_runs(db)])
+        run = stored_runs.add_run(db, name, run.scheme, run.recipe)
+        fixed = {"sample", "drawn"}.intersection(run.recipe.get("selection", ()))
+        stored_runs.add_sample(db, run, plan.waiting if fixed else ())
+    return run, plan.waiting
+
+
 def carry_out(project: Project, plan: Plan, job: Job, started: Callable[[Run], object] = id) -> LabelReport:
-    run, waiting, began = plan.run, plan.waiting, time.monotonic()
+    began = time.monotonic()
     with project.sole_writer():
-        with project.transaction() as db:  # another writer may have had a turn since the plan was made
-            if run.id == planning.NEW:
-                name = unused_name(run.name, [run.name for run in stored_runs.all_runs(db)])
-                run = stored_runs.add_run(db, name, run.scheme, run.recipe)
-                stored_runs.add_sample(db, run, waiting if "sample" in run.recipe.get("selection", ()) else ())
-            else:
-                waiting = sorted(set(waiting).intersection(stored_runs.unrated_posts(db, run)))
+        run, waiting = begin(project, plan)
         started(run)
         done = earlier = plan.selected - len(waiting)
         job.report(STAGE, done, plan.selected)

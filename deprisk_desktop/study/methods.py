@@ -18,6 +18,7 @@ from deprisk_desktop.domain.results import Results
 from deprisk_desktop.domain.wording import counted
 from deprisk_desktop.library.catalogue import starter
 from deprisk_desktop.locations import shipped
+from deprisk_desktop.raters.ensemble import RULES
 from deprisk_desktop.reports.intervals import figure
 from deprisk_desktop.store import imports as stored_imports
 from deprisk_desktop.store.project import Project
@@ -28,7 +29,7 @@ from deprisk_desktop.study.schemes import shipped_schemes
 
 def methods(project: Project, results: Results, scope: Scope, comparison: Comparison | None) -> list[str]:
     assert results.run
-    rating = [_rater(results.run), _scheme(results), *_accuracy(project, results.run)]
+    rating = [rater_of(results.run), _scheme(results), *_accuracy(project, results.run)]
     return [
         _corpus(project, results, scope),
         " ".join(rating),
@@ -61,7 +62,7 @@ def _corpus(project: Project, results: Results, scope: Scope) -> str:
     return words + f" The rest count as missing, and never as zero: {_counts(causes)}." * bool(causes)
 
 
-def _rater(run: Run) -> str:
+def rater_of(run: Run) -> str:
     recipe = run.recipe
     if recipe["rater"] == encoding.RATER:
         head = f'the taught head "{recipe["model"]}"' if "model" in recipe else "its built-in head"
@@ -84,6 +85,13 @@ def _rater(run: Run) -> str:
             f"{'the researchers’ own' if own else 'the default'} instructions, "
             f"{'the' if recipe['definitions'] else 'no'} definitions and {counted(len(run.examples), 'example')}."
         )
+    elif run.members:
+        words = (
+            f"The ratings are an ensemble of {', '.join(recipe['of'])}: {RULES[recipe['rule']].lower()}, unless a "
+            "person settled the post."
+        )
+    elif run.coded:
+        words = "The ratings are one person's, who coded blind to the models and to the other coders."
     else:
         words = f'The ratings are the run "{run.name}", whose rater is recorded as: {recipe["rater"]}.'
     if limits := _limits(recipe.get("selection", {})):

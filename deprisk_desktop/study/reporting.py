@@ -18,15 +18,16 @@ from deprisk_desktop.domain.ratings import UNFIT_WARNING
 from deprisk_desktop.domain.results import Results
 from deprisk_desktop.domain.summaries import Method
 from deprisk_desktop.domain.wording import DISCLAIMER
-from deprisk_desktop.reports import documents
-from deprisk_desktop.reports.analyses import Analyses, Design
+from deprisk_desktop.reports import documents, prevalence_chart
+from deprisk_desktop.reports.analyses import Design
 from deprisk_desktop.reports.documents import Block, Document, Heading, Table
 from deprisk_desktop.reports.self_state_chart import self_state_chart
 from deprisk_desktop.reports.time_charts import timeline_chart
 from deprisk_desktop.reports.validity_chart import validity_chart
 from deprisk_desktop.store.project import Project
-from deprisk_desktop.study import browsing, exporting, methods, summarising
+from deprisk_desktop.study import browsing, correcting, exporting, methods, summarising
 from deprisk_desktop.study.runs import companion_of, list_runs
+from deprisk_desktop.study.trust import trust_sections
 from deprisk_desktop.summaries.self_states import compose
 
 MOST_INSTRUMENTS = 6
@@ -43,7 +44,7 @@ def report_study(
 ) -> None:
     """The results have passed the scope already."""
     _check(project, out)
-    analyses, blocks = Analyses(results, design), list[Block]([Heading("Results")])
+    analyses, blocks = correcting.analyses(project, results, design), list[Block]([Heading("Results")])
     for number, name in enumerate(names := analyses.possible()):
         job.report("Working out the figures", number, len(names), "figures")
         blocks.append(analyses.chart(name))
@@ -56,7 +57,10 @@ def report_study(
             "The correlation between people is Pearson's, of each person's means. That within people is the "
             "repeated-measures correlation. The AUROC's interval is a seeded bootstrap over people."
         )
-    _write("Study report", results, blocks, methods.methods(project, results, scope, analyses.comparison), out, job)
+    how, findings = trust_sections(project, results, scope, design.by, job)
+    *first, software = methods.methods(project, results, scope, analyses.comparison)
+    how += [prevalence_chart.METHOD] * ("corrected" in names)
+    _write("Study report", results, [*blocks, *findings], [*first, *how, software], out, job)
 
 
 def report_person(

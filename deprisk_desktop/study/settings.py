@@ -27,6 +27,14 @@ def set_appearance(name: str) -> None:
     _update(appearance=name)
 
 
+def veiled() -> bool:
+    return bool(_read().get("veiled"))
+
+
+def set_veiled(veil: bool) -> None:
+    _update(veiled=veil)
+
+
 def _read() -> dict[str, Any]:
     try:
         return dict(json.loads((home() / "settings.json").read_bytes()))

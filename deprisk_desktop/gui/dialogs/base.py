@@ -1,6 +1,6 @@
 """What the dialogs share: a title, a place for a problem, buttons, and a thread for slow work."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
@@ -9,7 +9,7 @@ from deprisk_desktop.domain.errors import explain
 from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.gui.job_bar import JobBar
 from deprisk_desktop.gui.lanes import Lane
-from deprisk_desktop.gui.widgets.basics import Item, button, column, frame, having, label
+from deprisk_desktop.gui.widgets.basics import Item, TextTable, button, column, form, frame, having, label
 
 
 class Dialog(QDialog):
@@ -71,3 +71,28 @@ class JobDialog(Dialog):
     def _follow_job(self) -> None:
         self.jobs.setVisible(self.jobs.busy)
         self._body.setEnabled(not self.jobs.busy)
+
+
+class FormDialog(Dialog):
+    """A few fields, which the caller reads when it is accepted."""
+
+    def __init__(self, parent: QWidget, title: str, action: str, advice: str, *fields: tuple[str, QWidget]) -> None:
+        super().__init__(parent, title, action)
+        self.lay_out(label(advice, "muted", wrap=True), form(*fields))
+        fields[0][1].setFocus()
+
+
+class TableDialog(Dialog):
+    def __init__(
+        self, parent: QWidget, title: str, headings: Sequence[str], rows: Callable[[], Sequence[Sequence[str]]]
+    ) -> None:
+        super().__init__(parent, title)
+        self.table, self.whole = TextTable(title), label(role="muted", wrap=True)
+        self.lay_out(self.table, self.whole, grow=self.table)
+        self.resize(900, 540)
+
+        def show(found: Sequence[Sequence[str]]) -> None:
+            self.table.fill(headings, found)
+            self.table.currentCellChanged.connect(lambda place: self.whole.setText(found[place][-1][:1500]))
+
+        self.lane.request(self, rows, show)

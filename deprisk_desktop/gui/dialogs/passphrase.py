@@ -4,11 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths, Signal
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
 from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.gui.dialogs.base import Dialog
-from deprisk_desktop.gui.widgets.basics import button, having, label, row
+from deprisk_desktop.gui.widgets.basics import Item, button, form, having, label, row
 from deprisk_desktop.study import projects
 from deprisk_desktop.study.projects import Project
 
@@ -55,6 +55,29 @@ class UnlockDialog(_PassphraseDialog):
         self._attempt(lambda: projects.open_project(self._path, passphrase))
 
 
+class AskPassphraseDialog(Dialog):
+    """For something other than opening a project. A new one is typed twice."""
+
+    given = Signal(str)
+
+    def __init__(self, parent: QWidget, title: str, advice: str, action: str, new: bool, *more: Item) -> None:
+        super().__init__(parent, title, action)
+        self.passphrase, self.repeated = (QLineEdit(echoMode=QLineEdit.EchoMode.Password) for _ in range(2))
+        self._new, fields = new, [("Passphrase", self.passphrase), ("Again", self.repeated)]
+        self.lay_out(label(advice, "muted", wrap=True), *more, form(*fields[: 1 + new]))
+        self.passphrase.setFocus()
+
+    def submit(self) -> None:
+        try:
+            if self._new:
+                projects.check_new_passphrase(self.passphrase.text(), self.repeated.text())
+        except DepRiskError as error:
+            self.show_problem(error)
+        else:
+            self.accept()
+            self.given.emit(self.passphrase.text())
+
+
 class NewProjectDialog(_PassphraseDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "New project", "Create")
@@ -62,15 +85,12 @@ class NewProjectDialog(_PassphraseDialog):
         self.name = QLineEdit("My study")
         self.folder = having(QLineEdit(str(documents if documents.is_dir() else Path.home())), accessibleName="Folder")
         self.repeated = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
-        form = QFormLayout(verticalSpacing=10, horizontalSpacing=14)
-        form.addRow("Name", self.name)
-        form.addRow("Folder", row(self.folder, button("Choose…", self._choose_folder)))
-        form.addRow("Passphrase", self.passphrase)
-        form.addRow("Again", self.repeated)
+        place = row(self.folder, button("Choose…", self._choose_folder))
+        fields = form(("Name", self.name), ("Folder", place), ("Passphrase", self.passphrase), ("Again", self.repeated))
         warning = (
             "A study is one encrypted file. Keep its passphrase safe: without it, nobody can recover the contents."
         )
-        self.lay_out(label(warning, "muted", wrap=True), form, self.remember)
+        self.lay_out(label(warning, "muted", wrap=True), fields, self.remember)
         self.name.selectAll()
         self.name.setFocus()
 

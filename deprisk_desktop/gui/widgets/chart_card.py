@@ -154,5 +154,5 @@ class ChartCanvas(QWidget):
         self.update()
 
     def _open(self, number: int | None) -> None:
-        if self.chart and number is not None:
+        if self.chart and number is not None and self.chart.marks[number].leads_to is not None:
             self.chosen.emit(self.chart.marks[number].leads_to)
