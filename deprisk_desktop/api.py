@@ -1,12 +1,14 @@
 """DepRisk for notebooks and scripts. `docs/python.md` describes it; nothing else in the package is a promise."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import date
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 from deprisk_desktop.analysis import validity
+from deprisk_desktop.analysis.policies import FALSE_ALERTS, Policy
 from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.domain.orders import Order, Scope
@@ -19,6 +21,7 @@ from deprisk_desktop.reports.analyses import Design
 from deprisk_desktop.reports.validity_chart import validity_chart
 from deprisk_desktop.study import (
     agreeing,
+    alerting,
     browsing,
     choosing,
     correcting,
@@ -34,6 +37,7 @@ from deprisk_desktop.study import (
 )
 from deprisk_desktop.study.exporting import Contents
 from deprisk_desktop.study.projects import Project
+from deprisk_desktop.study.scoring import Scorer
 
 __all__ = ["DepRiskError", "Figure", "Run", "Study"]
 
@@ -115,6 +119,16 @@ class Run:
         assert self._results.run
         truth = runs.find_run(self._project, gold)
         return evaluating.as_record(evaluating.evaluate(self._project, self._results.run, truth, self._scope))
+
+    def alerts(self, policy: str = "sequential", false_alerts: float = FALSE_ALERTS) -> list[dict[str, object]]:
+        """A row for each person, the highest risk first."""
+        whole = replace(browsing.read_results(self._project, self._results.run), measure=self._results.measure)
+        replay = alerting.narrowed(alerting.replayed(self._project, whole, Scorer(), Job()), self._results)
+        found = replay.standing(Policy(policy, false_alerts))
+        rows = zip(
+            map(whole.names.people.get, found.person), (n or None for n in found.round), found.score, strict=True
+        )
+        return tables.records([("author", "alert_round", "score"), *rows])
 
     def report(
         self, path: Place, *, by: str | None = None, unit: str = "posts", period: str = "month", split: Day = None,

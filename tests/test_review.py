@@ -116,7 +116,8 @@ def test_a_split_job_gives_the_same_ratings(project, add, model, cli):
     for part in (parts := ("parts/part-1.deprisk", "parts/part-2.deprisk")):
         cli("packet", "work", part, env=PACKET)
     cli("packet", "merge", "study.deprisk", *parts, *parts, env=PACKET)
-    assert (merged := labelling.label(project)).labelled == 0
+    merged = labelling.label(project)
+    assert merged.labelled == 0
     apart, whole = (
         browsing.read_results(project, run) for run in (merged.run, labelling.label(project, Order(name="again")).run)
     )

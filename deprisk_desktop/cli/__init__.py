@@ -10,6 +10,7 @@ import click
 from deprisk_desktop import __version__
 from deprisk_desktop.cli import (
     agreement,
+    alerts,
     clpsych,
     comparing,
     labelling,
@@ -64,7 +65,7 @@ for command in (
     comparing.compare, comparing.report, labelling.scheme, labelling.try_, labelling.label, labelling.teach,
     ratings.export, ratings.evaluate, ratings.explain, summaries.summarise, summaries.signatures, clpsych.clpsych,
     agreement.agree, agreement.study, agreement.disagreements, agreement.ensemble, review.review, review.summaries,
-    packets.packet, models.models, machine.doctor,
+    packets.packet, alerts.alerts, models.models, machine.doctor,
 ):  # fmt: skip
     program.add_command(command)
 

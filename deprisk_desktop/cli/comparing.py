@@ -75,8 +75,12 @@ def compare(
 @options.window_days
 @click.option("--author", metavar="SOURCE_ID", help="Report on one person, and not on the study.")
 @click.option("--with-text", is_flag=True, help="Let that person's summary quote their posts.")
-def report(path: Path, out: Path, author: str | None, with_text: bool, window_days: int, **given: Any) -> None:
+@click.option("--alerts", is_flag=True, help="Compare the alert policies, even with no truth.")
+def report(
+    path: Path, out: Path, author: str | None, with_text: bool, window_days: int, alerts: bool, **given: Any
+) -> None:
     """Write a self-contained report: figures, their tables, and the methods."""
+    from deprisk_desktop.analysis.policies import Policy
     from deprisk_desktop.study import reporting, self_states
 
     if with_text and author is None:
@@ -84,7 +88,9 @@ def report(path: Path, out: Path, author: str | None, with_text: bool, window_da
     with terminal.unlock(path) as project, terminal.watched_job() as job:
         results, scope = options.read_shown(project, given)
         if author is None:
-            reporting.report_study(project, results, out, scope, _design(**given), job, window_days)
+            reporting.report_study(
+                project, results, out, scope, _design(**given), job, window_days, None, Policy() if alerts else None
+            )
         else:
             reporting.report_person(
                 project, results, self_states.person_called(project, author), out, scope, with_text, job

@@ -50,12 +50,19 @@ class Tasks(QObject):
         scope, design = space.scope, space.communities.design()
         days, person = space.participants.days.value(), space.people.page.person * space.people.isVisible()
 
+        # A slow scorer's replay is taken as the view has it.
+        listed = space.alerts.listed
+        replay, policy = (
+            listed.replay if listed and space.alerts.scorer.currentIndex() else None,
+            listed.policy if listed else None,
+        )
+
         def start(path: Path, person: int, with_text: bool) -> None:
             def work(job: Job) -> None:
                 if person:
                     reporting.report_person(self._project, results, person, path, scope, with_text, job)
                 else:
-                    reporting.report_study(self._project, results, path, scope, design, job, days)
+                    reporting.report_study(self._project, results, path, scope, design, job, days, replay, policy)
 
             self._jobs.start("Writing the report", work, lambda _: self._tell(f"Wrote {path}."))
 

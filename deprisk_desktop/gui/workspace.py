@@ -10,6 +10,7 @@ from deprisk_desktop.gui.filter_bar import FilterBar
 from deprisk_desktop.gui.job_bar import JobBar
 from deprisk_desktop.gui.lanes import Lane
 from deprisk_desktop.gui.theme import icon
+from deprisk_desktop.gui.views.alerts import AlertsView
 from deprisk_desktop.gui.views.communities import CommunitiesView
 from deprisk_desktop.gui.views.compare import CompareView
 from deprisk_desktop.gui.views.models import ModelsView
@@ -35,7 +36,7 @@ from deprisk_desktop.study import choosing, projects, sampling
 from deprisk_desktop.study.projects import Project
 from deprisk_desktop.study.watching import Snapshot, Watcher
 
-PAGES = ("Overview", "Posts", "People", "Communities", "Participants", "Review", "Compare", "Models")
+PAGES = ("Overview", "Posts", "People", "Communities", "Participants", "Early alerts", "Review", "Compare", "Models")
 WATCH_MILLISECONDS = 1500
 
 
@@ -59,6 +60,8 @@ class Workspace(QWidget):
         self.rule = SharedRule(self)
         self.communities = CommunitiesView(project, self.reading, self.drawing, self.rule)
         self.participants = ParticipantsView(project, self.reading, self.drawing, self.rule)
+        self.alerts = AlertsView(project, self.reading, self.drawing, self.jobs)
+        self.alerts.post_chosen.connect(self.show_person)
         self.review, self.compare = ReviewView(project, self.reading), CompareView(project, self.reading, self.drawing)
         self._views = (
             self.overview,
@@ -66,6 +69,7 @@ class Workspace(QWidget):
             self.people,
             self.communities,
             self.participants,
+            self.alerts,
             self.review,
             self.compare,
         )
@@ -130,7 +134,7 @@ class Workspace(QWidget):
     def _sidebar(self) -> QWidget:
         self.pages = having(QListWidget(), accessibleName="Views", iconSize=QSize(18, 18))
         for name in PAGES:
-            QListWidgetItem(icon(name.lower()), name, self.pages).setSizeHint(QSize(0, ROW_HEIGHT))
+            QListWidgetItem(icon(name.lower().replace(" ", "-")), name, self.pages).setSizeHint(QSize(0, ROW_HEIGHT))
         self.pages.setCurrentRow(0)
         self.import_button = button("Import posts…", self.import_chosen.emit)
         self.export_button = button("Export…", self.export_chosen.emit)
@@ -176,6 +180,7 @@ class Workspace(QWidget):
             self.body.show_empty("No post passes these filters", "Widen the dates, or clear the filters above.")
         else:
             self.people.companion = snapshot.companion
+            self.alerts.whole = snapshot.whole
             self.communities.runs = self.compare.runs = snapshot.runs
             self.people.scope = self.compare.scope = self.scope
             self._views[self._stack.currentIndex()].show_results(snapshot.results)

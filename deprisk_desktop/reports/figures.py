@@ -48,8 +48,9 @@ class Chart:
 
     def of(self, run: Run | None) -> Chart:
         """With the run's mark, if it has one, in every form that the chart can take."""
-        if not (run and run.unfit):
-            return self
+        return self.marked() if run and run.unfit else self
+
+    def marked(self) -> Chart:
         table = [(*row, UNFIT_MARK if number else "warning") for number, row in enumerate(self.table)]
         return replace(self, title=f"{self.title} ({UNFIT_MARK})", table=table)
 

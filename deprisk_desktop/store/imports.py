@@ -64,6 +64,14 @@ def next_batch(db: Database) -> int:
     return db.execute("SELECT coalesce(max(batch), 0) + 1 FROM imports").fetchone()[0]
 
 
+def first_post_of_latest(db: Database) -> float:
+    """Of the latest import that brought any. Infinite if there was none before it."""
+    sql = """SELECT id FROM posts WHERE import IN (SELECT id FROM imports WHERE batch <> (
+                 SELECT batch FROM imports WHERE id = (SELECT import FROM posts ORDER BY id DESC LIMIT 1)))
+             ORDER BY id DESC LIMIT 1"""
+    return next((post + 1 for (post,) in db.execute(sql)), float("inf"))
+
+
 def undo(db: Database, batch: int) -> None:
     """With its posts go their ratings, and any person, community, dataset or column that is then left with none."""
     posts = f"SELECT id FROM posts WHERE import IN ({_FILES})"

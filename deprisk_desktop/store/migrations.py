@@ -146,7 +146,19 @@ def _review(db: Database) -> None:
         db.execute(statement)
 
 
-STEPS: list[Callable[[Database], None]] = [_first_format, _language_models, _self_states, _corpora, _review]
+def _alerts(db: Database) -> None:
+    for statement in (
+        """CREATE TABLE round_scores (
+            scorer TEXT NOT NULL, post INTEGER NOT NULL REFERENCES posts ON DELETE CASCADE, score REAL,
+            PRIMARY KEY (post, scorer)) WITHOUT ROWID""",
+        """CREATE TABLE follow_ups (
+            person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE, decision TEXT NOT NULL, who TEXT NOT NULL,
+            created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP)""",
+    ):
+        db.execute(statement)
+
+
+STEPS: list[Callable[[Database], None]] = [_first_format, _language_models, _self_states, _corpora, _review, _alerts]
 
 
 def version_of(db: Database) -> int:

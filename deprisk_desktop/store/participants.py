@@ -63,6 +63,13 @@ def known_names(db: Database) -> dict[str, str]:
     return names | {name: account.study_id for name, account in roster(db).items()}
 
 
+def people_by_name(db: Database) -> dict[str, int]:
+    """By each of their names as it is and, unless that is another's, as `account_key` leaves it."""
+    first, rows = merged(db), db.execute("SELECT id, alias, pseudonym, study_id, source_id FROM people")
+    exact = {name: first.get(person, [person])[0] for person, *names in rows for name in names if name}
+    return {account_key(name): person for name, person in exact.items()} | exact
+
+
 def add_assessment(db: Database, who: str, assessment: Assessment) -> None:
     db.execute("INSERT OR REPLACE INTO assessments VALUES (?, ?, ?, ?)", [who, *assessment])
 

@@ -50,7 +50,7 @@ def drawn_for(db: Database, *purposes: str) -> np.ndarray:
 
 def strata_of(db: Database, sample: Sample, posts: np.ndarray) -> np.ndarray:
     (frame,) = db.execute("SELECT frame FROM draws WHERE id = ?", [sample.id]).fetchone()
-    return np.append(np.frombuffer(zlib.decompress(frame), "<u2"), 0).take(posts, mode="clip")
+    return np.pad(np.frombuffer(zlib.decompress(frame), "<u2"), (0, 1)).take(posts, mode="clip")
 
 
 def assign(db: Database, run: Run, sample: Sample, posts: Iterable[int]) -> None:

@@ -1,6 +1,6 @@
 """Conversations that subjects took part in, and which subjects are truly positive."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from sqlite_utils import Database
 
@@ -28,5 +28,19 @@ def conversation_of(db: Database, post: int) -> list[tuple[int | None, Turn]]:
     return [(own, Turn(*turn)) for own, *turn in db.execute(sql, [post])]
 
 
-def add_truth(db: Database, origin: int, truth: Truth) -> None:
+def rounds(db: Database) -> Iterable[tuple[int, int, int]]:
+    """In order, the person, the thread and each of their posts in it, or 0 if they wrote nothing there."""
+    return db.execute(
+        """SELECT coalesce((SELECT min(id) FROM people AS alike WHERE study_id = people.study_id), person),
+                  threads.id, coalesce(post, 0)
+           FROM threads JOIN people ON people.id = person LEFT JOIN turns ON thread = threads.id AND post NOTNULL
+           ORDER BY 1, round, threads.id"""
+    )
+
+
+def truths(db: Database) -> dict[str, bool]:
+    return dict(db.execute("SELECT subject, positive FROM truths"))
+
+
+def add_truth(db: Database, origin: int | None, truth: Truth) -> None:
     db.execute("INSERT OR REPLACE INTO truths VALUES (?, ?, ?)", [truth.subject, truth.positive, origin])

@@ -24,6 +24,11 @@ def vectors_of(db: Database, kind: str, posts: Sequence[int]) -> dict[int, np.nd
     return {post: np.frombuffer(vector, VECTORS) for post, vector in db.execute(sql, [json.dumps(posts), kind])}
 
 
+def missing(db: Database, kind: str, posts: Sequence[int]) -> list[int]:
+    sql = "SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM vectors WHERE post = value AND encoder = ?)"
+    return [post for (post,) in db.execute(sql, [json.dumps(posts), kind])]
+
+
 def take_vectors(theirs: Database, db: Database, ours: Mapping[int, int]) -> None:
     rows = ((ours[post], *rest) for post, *rest in theirs.execute("SELECT * FROM vectors") if post in ours)
     db.conn.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)", rows)

@@ -1,6 +1,7 @@
 """Read results: a whole run as columns, a search, or one post with its evidence."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,13 +12,16 @@ from deprisk_desktop.analysis import change
 from deprisk_desktop.domain import mind
 from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.domain.measures import Measure, measures_of
+from deprisk_desktop.domain.posts import Turn
 from deprisk_desktop.domain.ratings import NOT_LABELLED, NOT_SELECTED, TIED, Rating, Run
 from deprisk_desktop.domain.results import Names, Results
 from deprisk_desktop.domain.schemes import Scheme
+from deprisk_desktop.domain.wording import shortened
 from deprisk_desktop.raters import ensemble
 from deprisk_desktop.store import changes as stored_changes
 from deprisk_desktop.store import posts as stored_posts
 from deprisk_desktop.store import runs as stored_runs
+from deprisk_desktop.store import threads as stored_threads
 from deprisk_desktop.store.project import Project
 from deprisk_desktop.study import choosing
 from deprisk_desktop.study.schemes import find_scheme
@@ -133,6 +137,7 @@ def changes_in(results: Results, marks: np.ndarray | None = None) -> np.ndarray:
 class ShownPost:
     text: str
     rating: Rating
+    conversation: str = ""  # in which it was written
 
 
 def read_results(project: Project, run: Run | None) -> Results:
@@ -152,7 +157,22 @@ def read_post(project: Project, run: Run | None, post: int) -> ShownPost:
     with project.reading() as db:
         rating = _rating_of(db, run, post) if run else None
         text = "".join(stored_posts.texts(db, [post]))  # a view may still show one that has just been removed
-    return ShownPost(text, rating or Rating(not_rated=run.untouched if run else NOT_LABELLED))
+        turns = stored_threads.conversation_of(db, post)
+    return ShownPost(text, rating or Rating(not_rated=run.untouched if run else NOT_LABELLED), _laid_out(turns, post))
+
+
+def _laid_out(turns: list[tuple[int | None, Turn]], post: int) -> str:
+    """Each reply under what it answers."""
+    names, replies, lines = {turn.name for _, turn in turns}, defaultdict(list), list[str]()
+    for own, turn in reversed(turns):
+        replies[turn.parent if turn.parent in names and turn.parent != turn.name else None].append((own, turn))
+    stack = [(0, each) for each in replies.pop(None, ())]
+    while stack:
+        depth, (own, turn) = stack.pop()
+        who = "▶ This post" if own == post else f"Other {turn.speaker}" if turn.speaker else "The subject"
+        lines.append(f"{'    ' * min(depth, 6)}{who}: {shortened(turn.text, 80 if own == post else 1500)}")
+        stack += [(depth + 1, each) for each in replies.pop(turn.name, ())]
+    return "\n".join(lines)
 
 
 def measured_by(results: Results, question: str | None) -> Results:

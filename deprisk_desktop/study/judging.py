@@ -61,9 +61,9 @@ def import_written(project: Project, path: Path) -> list[str]:
     """Returns what happened, in sentences."""
     added, skipped = 0, defaultdict[str, list[int]](list)
     with project.transaction() as db:
-        names, seen = stored_participants.known_names(db), set[tuple[int, str]]()
+        names, seen = stored_participants.people_by_name(db), set[tuple[int, str]]()
         for row, author, method, text in read_summaries(path):
-            person = stored_participants.person_called(db, names.get(account_key(author), ""))
+            person = names.get(author) or names.get(account_key(author))
             if person is None or not 0 < len(text) <= LONGEST_EDIT:
                 skipped["it matches no author" if person is None else "its summary is empty or too long"].append(row)
             elif (key := (person, method or BY_PEOPLE)) in seen or not stored.add(db, *key, text):

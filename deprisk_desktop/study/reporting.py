@@ -9,6 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from deprisk_desktop.analysis import validity
+from deprisk_desktop.analysis.alerts import Replay
+from deprisk_desktop.analysis.policies import Policy
 from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.domain.orders import Scope
@@ -18,15 +20,16 @@ from deprisk_desktop.domain.ratings import UNFIT_WARNING
 from deprisk_desktop.domain.results import Results
 from deprisk_desktop.domain.summaries import Method
 from deprisk_desktop.domain.wording import DISCLAIMER
-from deprisk_desktop.reports import documents, prevalence_chart
+from deprisk_desktop.reports import alert_charts, documents, prevalence_chart
 from deprisk_desktop.reports.analyses import Design
 from deprisk_desktop.reports.documents import Block, Document, Heading, Table
 from deprisk_desktop.reports.self_state_chart import self_state_chart
 from deprisk_desktop.reports.time_charts import timeline_chart
 from deprisk_desktop.reports.validity_chart import validity_chart
 from deprisk_desktop.store.project import Project
-from deprisk_desktop.study import browsing, correcting, exporting, methods, summarising
+from deprisk_desktop.study import alerting, browsing, correcting, exporting, methods, summarising
 from deprisk_desktop.study.runs import companion_of, list_runs
+from deprisk_desktop.study.scoring import Scorer
 from deprisk_desktop.study.trust import trust_sections
 from deprisk_desktop.summaries.self_states import compose
 
@@ -41,6 +44,8 @@ def report_study(
     design: Design,
     job: Job,
     window_days: int = WINDOW_DAYS,
+    replay: Replay | None = None,
+    policy: Policy | None = None,
 ) -> None:
     """The results have passed the scope already."""
     _check(project, out)
@@ -58,6 +63,11 @@ def report_study(
             "repeated-measures correlation. The AUROC's interval is a seeded bootstrap over people."
         )
     how, findings = trust_sections(project, results, scope, design.by, job)
+    if results.measure.ordered and results.person.any() and (replay or policy or alerting.in_use(project)):
+        whole = replace(browsing.read_results(project, results.run), measure=results.measure)
+        replay = replay or alerting.narrowed(alerting.replayed(project, whole, Scorer(), job), results)
+        findings += [Heading("Early alerts"), *alert_charts.comparisons(replay, policy or Policy()).values()]
+        how.append(alert_charts.METHOD)
     *first, software = methods.methods(project, results, scope, analyses.comparison)
     how += [prevalence_chart.METHOD] * ("corrected" in names)
     _write("Study report", results, [*blocks, *findings], [*first, *how, software], out, job)

@@ -213,7 +213,7 @@ def summarise(
 
 def named(method: Method, job: Job) -> Method:
     """With the model under its name in the library."""
-    return replace(method, model=_language_model(method.model, job).name) if method.model else method
+    return replace(method, model=language_model(method.model, job).name) if method.model else method
 
 
 def edit(project: Project, subject: Subject, summary: Summary, text: str) -> Summary:
@@ -246,10 +246,10 @@ def export(project: Project, path: Path, subject: Subject, version: Version) -> 
 def _writer(model: str | None, job: Job) -> contextlib.AbstractContextManager[Write | None]:
     if not model:
         return contextlib.nullcontext()
-    return writing_with(language_files.verified_path(_language_model(model, job), job), job)
+    return writing_with(language_files.verified_path(language_model(model, job), job), job)
 
 
-def _language_model(name: str, job: Job) -> LanguageFile:
+def language_model(name: str, job: Job) -> LanguageFile:
     if not isinstance(model := library.find_model(name, job), LanguageFile):
         raise DepRiskError(f"{name} cannot write. Choose a language model, or leave the model out to write by rule.")
     return model

@@ -93,10 +93,16 @@ def keep(project: Project, lesson: Lesson, name: str, overwrite: bool = False) -
 
 
 def vectors_of(project: Project, scheme: Scheme, posts: list[int], job: Job) -> dict[int, np.ndarray]:
-    """The encoder first reads any post that it has not. One with no words, or not in English, has no vector."""
+    read_missing(project, scheme, posts, job)
+    with project.reading() as db:
+        return stored_vectors.vectors_of(db, encoding.head_for(scheme).vector_kind, posts)
+
+
+def read_missing(project: Project, scheme: Scheme, posts: list[int], job: Job) -> None:
+    """The encoder reads any post that it has not. One with no words, or not in English, has no vector."""
     kind, reading = encoding.head_for(scheme).vector_kind, find_scheme(mind.SCHEME) if scheme.is_mind else find_scheme()
     with project.reading() as db:
-        missing = sorted(set(posts) - stored_vectors.vectors_of(db, kind, posts).keys())
+        missing = stored_vectors.missing(db, kind, sorted(posts))
     if missing:
         make, done = encoding.rater_maker(reading, encoding.weight_type_here(job), None, job), 0
         batches = labelling.rate(project, encoding.RATER, make, missing, job)
@@ -105,8 +111,6 @@ def vectors_of(project: Project, scheme: Scheme, posts: list[int], job: Job) -> 
                 with project.transaction() as db:
                     encoding.keep_vectors(db, scheme, vectors)
                 job.report("Reading the posts", done := done + len(batch), len(missing))
-    with project.reading() as db:
-        return stored_vectors.vectors_of(db, kind, posts)
 
 
 def _groups(rated: Results, vectors: np.ndarray | None = None) -> np.ndarray:

@@ -19,6 +19,7 @@ from deprisk_desktop.study.runs import companion_of, default_run, list_runs
 class Snapshot:
     runs: list[Run]
     results: Results  # after the selection; the rest describe the whole project
+    whole: Results
     posts: int
     days: tuple[date, date] | None
     unfinished: Run | None  # the run that labelling would add to; None would start one
@@ -60,4 +61,6 @@ class Watcher:
         times = results.time[~np.isnan(results.time)]
         days = (moment(times.min()).date(), moment(times.max()).date()) if len(times) else None
         results = measured_by(results, question if question in results.scheme.names else None)
-        return Snapshot(runs, results.select(selection), len(results), days, current, selected, waiting, companion)
+        return Snapshot(
+            runs, results.select(selection), results, len(results), days, current, selected, waiting, companion
+        )

@@ -148,6 +148,10 @@ class PostPanel(QFrame):
             cursor.setPosition(_qt_offset(text, start))
             cursor.setPosition(_qt_offset(text, end), QTextCursor.MoveMode.KeepAnchor)
             cursor.mergeCharFormat(style)
+        if self._post.conversation:
+            cursor.movePosition(QTextCursor.MoveOperation.End)
+            (quiet := QTextCharFormat()).setForeground(QColor(colours().muted))
+            cursor.insertText(f"\n\nThe conversation. Others’ words are not rated.\n{self._post.conversation}", quiet)
         cursor.endEditBlock()
 
         flagged = [span for span, questions in reasons.items() if questions[-1].flag]
