@@ -1,7 +1,7 @@
 """Early alerts on simulated people: `python benchmarks/early_alerts.py DATA_FOLDER`.
 
 Distressed writings are real posts that the head never saw. Ordinary ones are Reddit comments that it never saw, joined
-to the same lengths. The test's constants were chosen on the C-SSRS pool; DepressionEmo is only scored.
+to the same lengths. No constant was fitted to DepressionEmo.
 """
 
 import itertools

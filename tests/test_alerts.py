@@ -142,7 +142,8 @@ def test_the_view(add, project, user, tmp_path):
     user.qtbot.keyClicks(view.decision, "Looked; it is fiction")
     user.press(view, "Record")
     assert "it is fiction" in user.settle().alerts.record.text()
+    assert "by round 7.5" not in view.summary.text()
     view.rate.setValue(0.1)
-    assert "1 of 3 people alerted" in user.settle().alerts.summary.text()
+    assert "by round 7.5" in user.settle().alerts.summary.text()
     view.tabs.setCurrentIndex(1)
     assert user.settle().alerts.pages[0].table.rowCount() == 6

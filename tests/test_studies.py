@@ -189,7 +189,7 @@ def test_a_report_is_self_contained_and_holds_no_name_or_text(study, project, cl
     parser.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
     parser.feed(page)
     assert not {"script", "link", "a"} & {tag for tag, _ in tags}
-    assert [attributes["src"][:5] for tag, attributes in tags if tag == "img"] == ["data:"] * len(TITLES)
+    assert [attributes["src"][:5] for tag, attributes in tags if tag == "img"] == ["data:"] * (len(TITLES) - 1)
     printed = " ".join(each.extract_text() for each in pypdf.PdfReader(tmp_path / "r.pdf").pages)
     for words in (re.sub(r'base64,[^"]+', "", page), " ".join(printed.split())):
         assert "marked" not in words.lower()

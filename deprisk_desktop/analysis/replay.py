@@ -7,7 +7,7 @@ writing at which trouble might have begun. If that holds, the chance that the be
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -15,7 +15,9 @@ from deprisk_desktop.analysis.policies import SEQUENTIAL, Policy, preset_met
 from deprisk_desktop.domain.results import Results
 
 ORDINARY_RATE = 0.03  # the most mean distress that is ordinary
-TROUBLED_RATES = (0.1, 0.2)
+TROUBLED_RATES = (0.1, 0.25)
+# Where distress starts to count, and counts in full: on the weighted mean probability, and on a grave answer's.
+BROAD, PLAIN = (0.44, 0.48), (0.62, 0.7)
 THREADS = np.dtype([("person", "i8"), ("thread", "i8"), ("post", "i8")])
 MOST_BEHIND = 10
 
@@ -101,7 +103,7 @@ class Scores:
         return found
 
     def behind(self, row: int, place: int) -> np.ndarray:
-        """The places among the posts of those that weigh most up to that alert or, with -1, in all; the latest first."""
+        """The places of the posts that weigh most up to that alert or, with -1, in all; the latest first."""
         own = self.rounds.of_person(row)
         places = np.arange(own.start, own.stop if place < 0 else self.at[place] + 1)[::-1]
         places = places[self.weight[places] > 0]
@@ -109,14 +111,20 @@ class Scores:
 
 
 def distress(results: Results) -> np.ndarray:
-    """From 0 to 1, or NaN. A severity counts in full from the top of its second band, as does any flagged post."""
-    measure, score = results.measure, results.score.astype(float)
+    """From 0 to 1, or NaN. A flagged post counts in full, as does a severity from the top of its second band."""
+    measure, score, scheme = results.measure, results.score.astype(float), results.scheme
     if measure.named_ranges and len(measure.bands) > 2 and not measure.positive:
         low, high = (band.start - 1 for band in measure.bands[1:3])
         level = ((score - low) / (high - low)).clip(0, 1)
     else:
         share = (score - measure.lowest) / (measure.highest - measure.lowest)
         level = (2 * (1 - share if measure.positive else share) - 1).clip(0, 1)  # only the graver half counts
+    weights = np.array([scheme.questions[label.question].weight for label in scheme.labels], np.float32)
+    if measure.question is None and len(weights) == len(scheme.questions) and weights.min() >= 0:
+        # A long ordinary post gets some answers by a whisker, so probabilities must bear them out.
+        broad = np.interp(results.probabilities @ weights / weights.sum(), BROAD, (0, 1))
+        grave = reduce(np.maximum, results.probabilities.T[weights >= min(2, weights.max())])
+        level = np.fmin(level, np.maximum(broad, np.interp(grave, PLAIN, (0, 1))))
     return np.where(results.flagged, 1, level)
 
 

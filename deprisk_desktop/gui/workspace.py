@@ -73,7 +73,7 @@ class Workspace(QWidget):
             self.review,
             self.compare,
         )
-        self._stack = QStackedWidget()
+        self._stack = having(QStackedWidget(), minimumWidth=600)  # and not the widest view's
         for view in self._views:
             self._stack.addWidget(view)
         self._first_import = button("Import posts…", self.import_chosen.emit, "primary")

@@ -80,11 +80,11 @@ def curve_chart(replay: Replay, policy: Policy, row: int, place: int) -> Chart:
         for n in range(len(own))
     ]
     when = (
-        f"Alerted in round {scores.round[place]:,} {iso_day(posts.time[scores.at[place]])}"
+        f"Alerted in round {scores.round[place]:,}, {iso_day(posts.time[scores.at[place]]) or 'undated'}"
         if place >= 0
         else "No alert"
     )
-    return _marked(replay, Chart(name, when.strip() + "; the dashes are the bar" * testing, table, marks, draw))
+    return _marked(replay, Chart(name, when + "; the dashes are the bar" * testing, table, marks, draw))
 
 
 def comparisons(replay: Replay, policy: Policy) -> dict[str, Chart]:

@@ -65,8 +65,8 @@ class IntervalPlot:
         if self._scale > 1:
             axes.set_xlim(0, min(100, axes.get_xlim()[1]))
             axes.xaxis.set_major_formatter("{x:g}%")
-        if len(drawn) > 1:
-            key(axes, drawn, self._series)
+        if len(drawn) > 1 and (used := sorted({point.series for point in self._points})):
+            key(axes, [drawn[n] for n in used], [self._series[n] for n in used])
 
     def _place(self, point: Point) -> float:
         return point.row + 0.76 * ((point.series + 0.5) / len(self._series) - 0.5)

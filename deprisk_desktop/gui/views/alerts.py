@@ -256,17 +256,15 @@ class AlertsView(QWidget):
             self._jobs.start("Importing", lambda _: alerting.import_truth(self._project, Path(name)), self._tell)
 
     def _write_decisions(self) -> None:
-        def work(job: Job) -> str:
+        def work(folder: str, job: Job) -> str:
             assert listed
             rounds = alerting.write_decisions(self._project, listed.replay, listed.policy, Path(folder), True, job)
             return f"Wrote {rounds:,} rounds to {folder}."
 
         def start() -> None:
-            nonlocal folder
             if folder := QFileDialog.getExistingDirectory(self, "Where to write the decision files"):
-                self._jobs.start("Writing", work, self._tell)
+                self._jobs.start("Writing", functools.partial(work, folder), self._tell)
 
-        folder = ""
         if (listed := self.listed) and self._jobs.free():
             ask(
                 self,

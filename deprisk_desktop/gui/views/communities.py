@@ -56,6 +56,8 @@ class CommunitiesView(QWidget):
         self._counting = frame(row(label("counting", "muted"), self.unit, self.person_rule), "page")
         what = self.analysis, self.period, self.split, label("by", "muted"), self.by
         controls = row(*what, self._counting, self._correction, STRETCH)
+        for occasional in (self.period, self.split, self.person_rule, self._correction):
+            occasional.hide()
         self.setLayout(column(controls, self.page, margin=16, spacing=12, grow=self.page))
 
     def design(self) -> Design:

@@ -93,6 +93,8 @@ class CompareView(QWidget):
         main = column(
             row(self.table, self.by, self.weights, self.gold, self._written, STRETCH), self._pages, spacing=12
         )
+        for occasional in (self.gold, self._written):
+            occasional.hide()
         self.setLayout(row(side, main, margin=16, spacing=12, grow=main))
 
     def chosen(self) -> list[Run]:
