@@ -22,6 +22,7 @@ from deprisk_desktop.reports.validity_chart import validity_chart
 from deprisk_desktop.study import (
     agreeing,
     alerting,
+    audit,
     browsing,
     choosing,
     correcting,
@@ -73,10 +74,18 @@ class Run:
         self.name, self.recipe = results.run.name, results.run.recipe
 
     def rows(
-        self, per: str = "post", *, with_text: bool = False, source_ids: bool = False, window_days: int = WINDOW_DAYS
+        self,
+        per: str = "post",
+        *,
+        with_text: bool = False,
+        source_ids: bool = False,
+        unmasked: bool = False,
+        window_days: int = WINDOW_DAYS,
     ) -> list[dict[str, object]]:
         """What `export` would write. `pandas.DataFrame` takes it as it is."""
-        contents = Contents(per, with_text, source_ids, self._rule, window_days)
+        contents = Contents(per, with_text, source_ids, self._rule, window_days, unmasked)
+        if with_text or source_ids:
+            audit.record(self._project, audit.REVEAL, str(contents))
         columns, rows, _ = exporting.table_of(self._project, self._results, contents, Job())
         return [dict(zip(names, row, strict=True)) for names in [[column.name for column in columns]] for row in rows]
 
@@ -87,9 +96,10 @@ class Run:
         *,
         with_text: bool = False,
         source_ids: bool = False,
+        unmasked: bool = False,
         window_days: int = WINDOW_DAYS,
     ) -> int:
-        contents = Contents(per, with_text, source_ids, self._rule, window_days)
+        contents = Contents(per, with_text, source_ids, self._rule, window_days, unmasked)
         return exporting.export(self._project, self._results, Path(path), contents)
 
     def compare(

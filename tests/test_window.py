@@ -13,8 +13,9 @@ from deprisk_desktop.gui.dialogs.exporting import ExportDialog
 from deprisk_desktop.gui.dialogs.importing import ImportDialog
 from deprisk_desktop.gui.dialogs.imports import ImportReportDialog
 from deprisk_desktop.gui.dialogs.passphrase import NewProjectDialog, UnlockDialog
+from deprisk_desktop.gui.dialogs.safekeeping import RecoveryDialog
 from deprisk_desktop.reports.palette import DARK
-from deprisk_desktop.study import labelling
+from deprisk_desktop.study import labelling, projects
 
 POSTS = """writer,community,date,text,emotions
 ann,<b>tea</b>,03/04/2024,🌧🌧 <i>Rain</i> all day. I want to kill myself. More rain.,suicide_intent
@@ -45,6 +46,9 @@ def test_from_a_dropped_file_to_an_export(user, model, tmp_path, monkeypatch):
     user.wait(lambda: "differ" in new.problem.text())
     new.repeated.setText(PASSPHRASE)
     user.click(new.confirm)
+    recovery = user.dialog(RecoveryDialog)
+    projects.open_project(tmp_path / "My study.deprisk", recovery.key.text().lower()).close()
+    user.click(recovery.confirm)
 
     preview = user.dialog(ImportDialog)
     assert "ambiguous" in preview.problem.text()

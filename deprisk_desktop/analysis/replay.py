@@ -123,7 +123,7 @@ def distress(results: Results) -> np.ndarray:
     if measure.question is None and len(weights) == len(scheme.questions) and weights.min() >= 0:
         # A long ordinary post gets some answers by a whisker, so probabilities must bear them out.
         broad = np.interp(results.probabilities @ weights / weights.sum(), BROAD, (0, 1))
-        grave = reduce(np.maximum, results.probabilities.T[weights >= min(2, weights.max())])
+        grave = reduce(np.maximum, results.probabilities.T[weights >= weights.max().clip(max=2)])
         level = np.fmin(level, np.maximum(broad, np.interp(grave, PLAIN, (0, 1))))
     return np.where(results.flagged, 1, level)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from deprisk_desktop import __version__
+from deprisk_desktop import __version__, process
 from deprisk_desktop.cli import (
     agreement,
     alerts,
@@ -22,6 +22,7 @@ from deprisk_desktop.cli import (
     projects,
     ratings,
     review,
+    safekeeping,
     summaries,
     window,
 )
@@ -65,13 +66,15 @@ for command in (
     comparing.compare, comparing.report, labelling.scheme, labelling.try_, labelling.label, labelling.teach,
     ratings.export, ratings.evaluate, ratings.explain, summaries.summarise, summaries.signatures, clpsych.clpsych,
     agreement.agree, agreement.study, agreement.disagreements, agreement.ensemble, review.review, review.summaries,
-    packets.packet, alerts.alerts, models.models, machine.doctor,
+    packets.packet, alerts.alerts, safekeeping.erase, safekeeping.backup, safekeeping.passphrase,
+    safekeeping.reveal, safekeeping.log, safekeeping.offline, models.models, machine.doctor,
 ):  # fmt: skip
     program.add_command(command)
 
 
 def main() -> None:
+    process.harden()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and its threads stall a busy computer
-    for stream in (sys.stdout, sys.stderr):
+    for stream in filter(None, (sys.stdout, sys.stderr)):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]  # a narrow console must not fail a finished job
     program(prog_name="deprisk")

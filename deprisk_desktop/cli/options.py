@@ -77,6 +77,7 @@ def save_figures(charts: Mapping[str, Chart], folder: Path | None, kinds: tuple[
         folder.mkdir(parents=True, exist_ok=True)
         for name, kind in ((name, kind) for name in charts for kind in kinds or figures.FORMATS):
             figures.save(charts[name], folder / f"{name}.{kind}")
+        terminal.note_export("figures", folder)
         terminal.say(f"Saved the figures in {folder}.")
 
 

@@ -82,3 +82,4 @@ def validate(
     terminal.print_charts(charts, as_json)
     if save:
         figures.save(charts[names[0]], save)
+        terminal.note_export("a figure", save)

@@ -13,12 +13,15 @@ from deprisk_desktop.domain.errors import DepRiskError
 @click.option("--remember", is_flag=True, help="Keep the key in the system's keyring.")
 def new(path: Path, remember: bool) -> None:
     """Make an encrypted project."""
-    from deprisk_desktop.study import projects
+    from deprisk_desktop.study import projects, safekeeping
 
     projects.check_place(path)
     passphrase = terminal.new_passphrase(terminal.PASSPHRASE_VARIABLE, "Choose a passphrase, and keep it safe.")
     with projects.create_project(path, passphrase) as project:
         click.echo(f"Made {path}. Add posts with `deprisk import`.")
+        terminal.show_recovery_key(project)
+        if warning := safekeeping.cloud_warning(path):
+            terminal.say(warning)
         if remember:
             try:
                 projects.remember_key(project)

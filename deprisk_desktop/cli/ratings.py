@@ -15,21 +15,27 @@ from deprisk_desktop.cli import options, terminal
     "--per", type=click.Choice(["post", "person", "week", "assessment"]), default="post", help="What a row is."
 )
 @click.option("--with-text", is_flag=True, help="Include the posts' text, unencrypted.")
+@click.option("--unmasked", is_flag=True, help="Leave handles, addresses, phone numbers and links in that text.")
 @terminal.source_ids_option
 @options.shown_results
 @options.person_rule
 @options.window_days
 def export(
     path: Path, out: Path, per: str, with_text: bool, source_ids: bool, person_score: str, min_posts: int,
-    window_days: int, **given: Any,
+    window_days: int, unmasked: bool, **given: Any,
 ) -> None:  # fmt: skip
     """Write a run's ratings, with a data dictionary."""
+    from deprisk_desktop.domain.masking import SEARCHABLE, UNMASKED
     from deprisk_desktop.domain.participants import PersonRule
     from deprisk_desktop.study import exporting
 
-    contents = exporting.Contents(per, with_text, source_ids, PersonRule(person_score, min_posts), window_days)
+    contents = exporting.Contents(
+        per, with_text, source_ids, PersonRule(person_score, min_posts), window_days, unmasked
+    )
     with terminal.unlock(path) as project, terminal.watched_job() as job:
         rows = exporting.export(project, options.read_shown(project, given)[0], out, contents, job)
+    if with_text:
+        terminal.say(UNMASKED if unmasked else SEARCHABLE)
     click.echo(exporting.written(rows, out, contents))
 
 

@@ -1,6 +1,7 @@
 """Commands that tell of people's self-states over time."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -59,7 +60,7 @@ def summarise(
     from deprisk_desktop.domain.orders import Scope
     from deprisk_desktop.domain.summaries import CLINICAL, MIND, Method
     from deprisk_desktop.importers.source import read_small_text
-    from deprisk_desktop.study import browsing, library, self_states, summarising
+    from deprisk_desktop.study import audit, browsing, library, self_states, summarising
 
     first, last = (day.date().isoformat() if day else None for day in (first_day, last_day))
     if sum(map(bool, (first or last, around, sequences))) > 1:
@@ -85,6 +86,7 @@ def summarise(
         if edit and len(subjects) * len(methods) > 1:
             raise DepRiskError("An edit is of one summary. Name the person (--author).")
 
+        audit.record(project, audit.REVEAL, "summaries, with quotations" + " and source names" * source_ids, job=job)
         out = _Printer(project, source_ids, as_json, sequences)
         if saved and not edit:
             kept = [(subject, summary) for subject in subjects for summary in summarising.saved(project, subject)]
@@ -106,11 +108,10 @@ class _Printer:
         self._part: str | None = None  # of the summary that is being streamed
 
     def hear(self, subject: Subject, statement: Statement) -> None:
-        from dataclasses import replace
-
-        from deprisk_desktop.domain.summaries import as_text
+        from deprisk_desktop.domain.summaries import as_text, masked_statements
 
         if not self._as_json:
+            (statement,) = masked_statements([statement])
             author, name = self._names(subject, [statement])
             if self._part is None:
                 self._show(f"{author}, {subject.scope}", bold=True)
@@ -118,11 +119,13 @@ class _Printer:
             self._part = statement.part
 
     def print(self, summaries: Iterable[tuple[Subject, Summary]]) -> None:
-        from deprisk_desktop.domain.summaries import KINDS, OUT_OF_DATE, as_text
+        from deprisk_desktop.domain.summaries import KINDS, OUT_OF_DATE, as_text, masked_statements
         from deprisk_desktop.study import summarising
 
         records = []
-        for subject, summary in summaries:
+        for subject, kept in summaries:
+            edited = kept.edited and masked_statements(kept.edited)
+            summary = replace(kept, statements=masked_statements(kept.statements), edited=edited)
             author, name = self._names(subject, [*summary.statements, *summary.current])
             direction = {"direction": summarising.direction_of(self._project, subject)} if self._directed else {}
             older = [s for s in summarising.saved(self._project, subject) if s.edited and s.out_of_date]

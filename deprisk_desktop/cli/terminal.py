@@ -54,6 +54,29 @@ def confirm(question: str, yes: bool) -> None:
 
 
 def unlock(path: Path) -> Project:
+    from deprisk_desktop.study.safekeeping import cloud_warning
+
+    click.get_current_context().obj = project = _open(path)
+    if warning := cloud_warning(path):
+        say(warning)
+    return project
+
+
+def note_export(what: str, place: Path) -> None:
+    """In the log of the project that this command has unlocked."""
+    from deprisk_desktop.study import audit
+
+    with click.get_current_context().obj as project, watched_job() as job:
+        audit.record(project, audit.EXPORT, what, place, job)
+
+
+def show_recovery_key(project: Project) -> None:
+    from deprisk_desktop.study.safekeeping import RECOVERY_ADVICE
+
+    click.echo(f"Recovery key: {project.key.recovery}\n{RECOVERY_ADVICE}")
+
+
+def _open(path: Path) -> Project:
     from deprisk_desktop.study import projects
 
     if passphrase := os.environ.get(PASSPHRASE_VARIABLE):

@@ -7,10 +7,9 @@ from pathlib import Path
 
 import click
 
+from deprisk_desktop import process
 from deprisk_desktop.cli import terminal
 from deprisk_desktop.domain.errors import DepRiskError
-
-_TRY_QT = "from PySide6.QtWidgets import QApplication; QApplication([])"
 
 
 @click.command("open")
@@ -49,7 +48,7 @@ def _window_obstacle() -> str | None:
     if not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         return "There is no display, so the window cannot open."
     # Qt aborts the process when it lacks a system library, so it is tried in another.
-    if subprocess.run([sys.executable, "-P", "-c", _TRY_QT], capture_output=True, check=False).returncode:
+    if subprocess.run(process.command_for("deprisk_desktop.gui.probe"), capture_output=True, check=False).returncode:
         return (
             "Qt could not open the display. On Debian or Ubuntu, install libegl1, libxcb-cursor0, libxcb-icccm4, "
             "libxcb-keysyms1, libxcb-shape0 and libxkbcommon-x11-0."

@@ -3,6 +3,7 @@
 import re
 
 SEARCHABLE = "Handles, e-mail addresses, phone numbers and links are masked, but a quotation can still be searched for."
+UNMASKED = "The text is not masked. It can identify its writer, and others."
 
 _MASKS = {
     "link": r"(?:\b[a-z]{3,6}://|\bwww\.)[^\s<>\"]*[^\s<>\".,;:!?)\]]"

@@ -45,6 +45,7 @@ class Turn:
     speaker: int  # 0 is the subject, and others are numbered within the thread
     text: str
     post: IncomingPost | None = None  # if it is the subject's
+    author: str | None = None  # of another's, which is stored only as a hash
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from deprisk_desktop.domain.errors import DepRiskError
+from deprisk_desktop.domain.masking import masked
 from deprisk_desktop.domain.posts import post_name
 
 MIND, CLINICAL = "mind", "clinical"
@@ -63,6 +64,11 @@ class Summary:
     @property
     def current(self) -> tuple[Statement, ...]:
         return self.statements if self.edited is None else self.edited
+
+
+def masked_statements(statements: Iterable[Statement]) -> tuple[Statement, ...]:
+    """For a summary that leaves the project."""
+    return tuple(replace(each, text=masked(each.text)) for each in statements)
 
 
 def count_words(statements: Iterable[Statement]) -> int:

@@ -4,7 +4,8 @@ import signal
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QEvent, QSize, Signal
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from deprisk_desktop.gui import theme
@@ -12,6 +13,15 @@ from deprisk_desktop.gui.main_window import TITLE, MainWindow
 from deprisk_desktop.gui.widgets.basics import show_error
 
 FONT_PIXELS = 13
+
+
+class _Application(QApplication):
+    file_opened = Signal(object)  # the Path
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):  # how macOS passes on a double click
+            self.file_opened.emit(Path(event.file()))
+        return super().event(event)
 
 
 def style(app: QApplication) -> None:
@@ -26,11 +36,12 @@ def style(app: QApplication) -> None:
 
 
 def run(path: Path | None, passphrase: str | None) -> None:
-    app = QApplication(sys.argv[:1])
+    app = _Application(sys.argv[:1])
     style(app)
     window = MainWindow()
     window.resize(QSize(1366, 820).boundedTo(app.primaryScreen().availableSize()))
     window.show()
+    app.file_opened.connect(lambda opened: window.receive([opened]) if window.acceptDrops() else None)
     if path:
         window.open_path(path, passphrase)
     sys.excepthook = lambda _, error, __: show_error(window, error)  # a traceback could quote a post

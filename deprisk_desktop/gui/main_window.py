@@ -4,20 +4,24 @@ import functools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenu, QStackedWidget
 
 from deprisk_desktop import __version__
 from deprisk_desktop.domain.errors import WrongPassphraseError
+from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.domain.wording import DISCLAIMER
 from deprisk_desktop.gui import theme
 from deprisk_desktop.gui.dialogs.doctor import DoctorDialog
 from deprisk_desktop.gui.dialogs.passphrase import NewProjectDialog, UnlockDialog
+from deprisk_desktop.gui.dialogs.safekeeping import FileWorkDialog, RecoveryDialog
 from deprisk_desktop.gui.lanes import Lane
+from deprisk_desktop.gui.lock import IdleWatch, LockPage
 from deprisk_desktop.gui.tasks import Tasks
 from deprisk_desktop.gui.views.models import LibraryPage, ModelsView
 from deprisk_desktop.gui.views.start import StartView
-from deprisk_desktop.gui.widgets.basics import message, show_error
+from deprisk_desktop.gui.widgets.basics import having, message, show_error
 from deprisk_desktop.gui.workspace import PAGES, Workspace
 from deprisk_desktop.study import bundling, projects, settings
 from deprisk_desktop.study.demo import open_demo
@@ -44,17 +48,25 @@ class MainWindow(QMainWindow):
         self.library.closed.connect(self.close_project)
         self._pages.addWidget(self.start)
         self._pages.addWidget(self.library)
+        self.lock_page, self.idle_watch = LockPage(), IdleWatch(self)
+        self.lock_page.opened.connect(self._unlock)
+        self.lock_page.left.connect(self.close_project)
+        self.idle_watch.idle.connect(lambda: None if self._in_demo() else self.lock())
+        self._pages.addWidget(self.lock_page)
         self.setCentralWidget(self._pages)
-        self._project_actions: list[QAction] = []
+        self._actions, self._project_actions = list[QAction](), list[QAction]()
         self._build_menus()
         self.setAcceptDrops(True)
         self.close_project()
 
     def new_project(self, then_import: Sequence[Path] = ()) -> None:
+        def begin(project: Project, remember: bool) -> None:
+            tasks, recovery = self.show_project(project, remember), RecoveryDialog(self, project)
+            recovery.finished.connect(lambda: tasks.imports.import_files(then_import if self.tasks is tasks else ()))
+            recovery.open()
+
         dialog = NewProjectDialog(self)
-        dialog.opened.connect(
-            lambda project, remember: self.show_project(project, remember).imports.import_files(then_import)
-        )
+        dialog.opened.connect(begin)
         dialog.open()
 
     def open_path(self, path: Path, passphrase: str | None = None) -> None:
@@ -86,6 +98,7 @@ class MainWindow(QMainWindow):
         self.workspace = workspace = Workspace(project)
         self.tasks = tasks = Tasks(workspace)
         workspace.import_chosen.connect(lambda: self.new_project() if self._in_demo() else tasks.imports.choose_files())
+        tasks.privacy.rewrite_wanted.connect(self._rewrite, Qt.ConnectionType.QueuedConnection)
         workspace.export_chosen.connect(tasks.export)
         workspace.report_chosen.connect(tasks.report)
         self._pages.addWidget(workspace)
@@ -97,10 +110,46 @@ class MainWindow(QMainWindow):
         if not self._in_demo():
             settings.add_recent(project.path)
         if remember:
-            tasks.remember_key()
+            tasks.privacy.remember_key()
         return tasks
 
+    def lock(self) -> None:
+        if self.workspace and not self.lock_page.project:
+            self._pages.setCurrentWidget(self.lock_page)
+            self._allow_input(False)
+            self.lock_page.lock(self.workspace.project)
+
+    def _unlock(self) -> None:
+        assert self.workspace
+        self._allow_input(True)
+        self._pages.setCurrentWidget(self.workspace)
+        for dialog in self.lock_page.release():
+            dialog.show()
+
+    def _allow_input(self, allowed: bool) -> None:
+        self.setAcceptDrops(allowed)
+        for menu in self.menuBar().actions():
+            menu.setEnabled(allowed)
+        for action in self._actions:  # or their keys would still work
+            action.setEnabled(allowed)
+
+    def _rewrite(self, title: str, work: Callable[[Job], list[str]]) -> None:
+        def reopen() -> None:
+            self.show_project(project)
+            if project.key != key:
+                RecoveryDialog(self, project).open()
+
+        assert self.workspace
+        project, key = self.workspace.project, self.workspace.project.key
+        self.close_project()
+        dialog = FileWorkDialog(self, title, work)
+        dialog.finished.connect(reopen)
+        dialog.open()
+
     def close_project(self) -> None:
+        for dialog in self.lock_page.release():
+            dialog.reject()
+        self._allow_input(True)
         if self.workspace:
             self.workspace.shut()
             self._pages.removeWidget(self.workspace)
@@ -132,6 +181,7 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.opening.close()
+        self.lock_page.lane.close()
         self.library.shut()
         self.close_project()
 
@@ -147,7 +197,7 @@ class MainWindow(QMainWindow):
 
     def _build_menus(self) -> None:
         def add(menu: QMenu, text: str, keys: str, act: Callable[[], object]) -> QAction:
-            action = menu.addAction(text)
+            self._actions.append(action := menu.addAction(text))
             action.setShortcut(QKeySequence(keys))
             action.triggered.connect(lambda: act())
             return action
@@ -157,7 +207,16 @@ class MainWindow(QMainWindow):
                 add(menu, text, keys, lambda: self.workspace and self.tasks and act(self.workspace, self.tasks))
             )
 
-        file, study, view, help_ = map(self.menuBar().addMenu, ("&File", "&Study", "&View", "&Help"))
+        def add_choices[T](menu: QMenu, choices: dict[str, T], chosen: T, choose: Callable[[T], object]) -> None:
+            group = QActionGroup(self)
+            for text, value in choices.items():
+                action = group.addAction(add(menu, text, "", functools.partial(choose, value)))
+                action.setCheckable(True)
+                action.setChecked(value == chosen)
+
+        file, study, privacy, view, help_ = map(
+            self.menuBar().addMenu, ("&File", "&Study", "&Privacy", "&View", "&Help")
+        )
         add(file, "&New project…", "Ctrl+N", self.new_project)
         add(file, "&Open…", "Ctrl+O", self._choose_project)
         add_for_project(file, "&Import posts…", "Ctrl+I", lambda workspace, _: workspace.import_chosen.emit())
@@ -184,20 +243,34 @@ class MainWindow(QMainWindow):
         add_for_project(shared_task, "&Cross-validate by timeline…", "", lambda _, tasks: tasks.mind.cross_validate())
         add_for_project(shared_task, "&Export a submission…", "", lambda _, tasks: tasks.mind.export_submission())
         add_for_project(shared_task, "&Score a submission…", "", lambda _, tasks: tasks.mind.score_submission())
-        study.addSeparator()
-        add_for_project(study, "&Remember the key", "", lambda _, tasks: tasks.remember_key())
-        add_for_project(study, "&Forget the key", "", lambda _, tasks: tasks.forget_key())
+
+        add_for_project(privacy, "&Lock now", "Ctrl+K", lambda *_: self.lock())
+        waits = {"After 5 minutes": 5, "After 15 minutes": 15, "After an hour": 60, "Never": 0}
+        add_choices(privacy.addMenu("Lock when &idle"), waits, settings.idle_minutes(), settings.set_idle_minutes)
+        add_for_project(privacy, "Change the &passphrase…", "", lambda _, tasks: tasks.privacy.change_passphrase())
+        add_for_project(privacy, "&Remember the key", "", lambda _, tasks: tasks.privacy.remember_key())
+        add_for_project(privacy, "&Forget the key", "", lambda _, tasks: tasks.privacy.forget_key())
+        privacy.addSeparator()
+        add_for_project(privacy, "&Back up…", "", lambda _, tasks: tasks.privacy.back_up())
+        add_for_project(privacy, "&Erase a person…", "", lambda _, tasks: tasks.privacy.erase())
+        add_for_project(privacy, "&Audit log…", "", lambda _, tasks: tasks.privacy.show_log())
+        switch = having(
+            privacy.addAction("&Offline: allow no downloads"), checkable=True, enabled=not settings.offline.fixed()
+        )
+        switch.setChecked(settings.offline.is_on())
+        switch.triggered.connect(settings.offline.switch)
 
         for number, name in enumerate(PAGES[:-1]):
             add_for_project(view, name, f"Ctrl+{number + 1}", lambda w, _, number=number: w.pages.setCurrentRow(number))  # type: ignore[misc]
         add(view, PAGES[-1], f"Ctrl+{len(PAGES)}", self.show_models)
         add_for_project(view, "&Search the posts", "Ctrl+F", lambda workspace, _: workspace.focus_search())
         view.addSeparator()
-        appearances, group = view.addMenu("&Appearance"), QActionGroup(self)
-        for name in theme.APPEARANCES:
-            action = group.addAction(add(appearances, name, "", functools.partial(theme.set_appearance, name)))
-            action.setCheckable(True)
-            action.setChecked(name == settings.appearance())
+        add_choices(
+            view.addMenu("&Appearance"),
+            {name: name for name in theme.APPEARANCES},
+            settings.appearance(),
+            theme.set_appearance,
+        )
 
         add(help_, "&Check this computer…", "", lambda: DoctorDialog(self).open())
         add(help_, "&About", "", lambda: message(self, "About", f"{TITLE} {__version__}\n\n{DISCLAIMER}").open())

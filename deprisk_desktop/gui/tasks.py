@@ -1,6 +1,5 @@
 """What a user can ask of an open project: each task is its questions, its job, and its closing word."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QObject
@@ -10,11 +9,12 @@ from deprisk_desktop.domain.results import Results, Selection
 from deprisk_desktop.gui.dialogs.exporting import ExportDialog, ReportDialog, coverage
 from deprisk_desktop.gui.import_tasks import ImportTasks
 from deprisk_desktop.gui.mind_tasks import MindTasks
+from deprisk_desktop.gui.privacy_tasks import PrivacyTasks
 from deprisk_desktop.gui.review_tasks import ReviewTasks
 from deprisk_desktop.gui.run_tasks import RunTasks
-from deprisk_desktop.gui.widgets.basics import choose, message, show_error
+from deprisk_desktop.gui.widgets.basics import choose, message
 from deprisk_desktop.gui.workspace import PAGES, Workspace
-from deprisk_desktop.study import exporting, projects, reporting
+from deprisk_desktop.study import exporting, reporting
 from deprisk_desktop.study.exporting import Contents
 
 
@@ -24,6 +24,7 @@ class Tasks(QObject):
         self._workspace, self._project, self._jobs = workspace, workspace.project, workspace.jobs
         self.runs = RunTasks(workspace)
         self.imports = ImportTasks(workspace, self.runs)
+        self.privacy = PrivacyTasks(workspace)
         self.review = ReviewTasks(workspace)
         self.mind = MindTasks(workspace, self.runs)
 
@@ -76,16 +77,6 @@ class Tasks(QObject):
         self._workspace.pages.setCurrentRow(PAGES.index("Compare"))
         self._workspace.refresh()
 
-    def remember_key(self) -> None:
-        done = "This project now opens without its passphrase, for you on this computer."
-        self._with_keyring(lambda: projects.remember_key(self._project), done)
-
-    def forget_key(self) -> None:
-        self._with_keyring(lambda: projects.forget_key(self._project.path), "This project will ask for its passphrase.")
-
-    def _with_keyring(self, work: Callable[[], object], done: str) -> None:
-        self._workspace.reading.request(work, work, lambda _: self._tell(done), self._fail)
-
     def _shown(self) -> tuple[Results, str] | None:
         """The results, and what they are of in words; if there are any, and no job is running."""
         snapshot, filtered = self._workspace.snapshot, self._workspace.filters.selection() != Selection()
@@ -95,6 +86,3 @@ class Tasks(QObject):
 
     def _tell(self, text: str) -> None:
         message(self._workspace, "DepRisk", text).open()
-
-    def _fail(self, error: BaseException) -> None:
-        show_error(self._workspace, error)

@@ -32,7 +32,7 @@ from deprisk_desktop.gui.widgets.basics import (
 )
 from deprisk_desktop.gui.widgets.empty_state import OrEmpty
 from deprisk_desktop.gui.widgets.rule_box import SharedRule
-from deprisk_desktop.study import choosing, projects, sampling
+from deprisk_desktop.study import choosing, projects, safekeeping, sampling
 from deprisk_desktop.study.projects import Project
 from deprisk_desktop.study.watching import Snapshot, Watcher
 
@@ -84,7 +84,8 @@ class Workspace(QWidget):
         self._area = QStackedWidget()
         self._area.addWidget(frame(column(self.filters, self.warning, self.body, spacing=0, grow=self.body), "page"))
         self._area.addWidget(self.models)
-        main = column(self._area, self.jobs, spacing=0, grow=self._area)
+        self.cloud = having(label(safekeeping.cloud_warning(project.path), "problem", wrap=True), objectName="banner")
+        main = column(*[self.cloud] * bool(self.cloud.text()), self._area, self.jobs, spacing=0, grow=self._area)
         self.setLayout(row(self._sidebar(), main, spacing=0, grow=main))
 
         self.pages.currentRowChanged.connect(self._turn_page)

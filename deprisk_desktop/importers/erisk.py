@@ -93,7 +93,14 @@ class EriskThreads(Layout):
             )
             speaker = 0 if author == subject else speakers.setdefault(author, len(speakers) + 1)
             turns.append(
-                Turn(key, as_name(_field(part, "parent_id", "parent")), speaker, text, None if speaker else own)
+                Turn(
+                    key,
+                    as_name(_field(part, "parent_id", "parent")),
+                    speaker,
+                    text,
+                    None if speaker else own,
+                    author if speaker else None,
+                )
             )
         return Thread(row, subject, name, number, turns)
 

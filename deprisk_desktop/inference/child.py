@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, BinaryIO
 
+from deprisk_desktop import process
 from deprisk_desktop.domain.errors import explain
 from deprisk_desktop.inference.machine import cores
 
@@ -38,10 +39,7 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
 
 
 if __name__ == "__main__":
-    if sys.platform != "win32":
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core dump would hold posts in the clear
+    process.harden()
     reply_pipe = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that nothing a library prints can corrupt the replies
     serve(sys.stdin.buffer, reply_pipe)

@@ -8,11 +8,13 @@ import llama_cpp
 import psutil
 from llama_cpp._ctypes_extensions import load_shared_library
 
+from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.domain.hardware import Gpu, Hardware
 from deprisk_desktop.inference.machine import cores
 
 # ggml's kinds of device.
 DEDICATED_GPU, INTEGRATED_GPU = 1, 2
+_FOLDER = Path(llama_cpp.llama_cpp._base_path)
 
 
 @llama_cpp.llama_log_callback
@@ -23,7 +25,16 @@ def _discard_log(level: int, text: bytes, data: ctypes.c_void_p) -> None:
 @functools.cache
 def start_backend() -> None:
     llama_cpp.llama_log_set(_discard_log, ctypes.c_void_p())
+    registry = _library("ggml")
+    if not registry.ggml_backend_dev_count():  # an installer has a library for each processor, and ggml picks one
+        registry.ggml_backend_load_all_from_path(str(_FOLDER).encode())
+    if not registry.ggml_backend_dev_count():
+        raise DepRiskError("The engine has no build for this processor. Reinstall DepRisk, or use a newer computer.")
     llama_cpp.llama_backend_init()
+
+
+def _library(name: str) -> ctypes.CDLL:
+    return load_shared_library(name, _FOLDER)
 
 
 def load_model(path: Path, **settings: object) -> llama_cpp.llama_model_p | None:
@@ -50,8 +61,7 @@ def _describe_build() -> str:
 def find_hardware() -> Hardware:
     """llama-cpp-python does not wrap ggml's list of devices, so this calls the libraries that it ships."""
     start_backend()
-    folder = Path(llama_cpp.llama_cpp._base_path)
-    registry, base = (load_shared_library(name, folder) for name in ("ggml", "ggml-base"))
+    registry, base = map(_library, ("ggml", "ggml-base"))
     registry.ggml_backend_dev_get.restype = base.ggml_backend_dev_backend_reg.restype = _Handle
     base.ggml_backend_dev_description.restype = base.ggml_backend_reg_name.restype = ctypes.c_char_p
     gpus = []

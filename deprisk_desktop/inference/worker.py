@@ -10,13 +10,13 @@ import pickle
 import queue
 import re
 import subprocess
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
+from deprisk_desktop import process
 from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.domain.jobs import Job
 
@@ -83,7 +83,7 @@ class _Child:
             name: value for name, value in os.environ.items() if not re.fullmatch("DEPRISK_.*(PASSPHRASE|KEY)", name)
         }
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "deprisk_desktop.inference.child"],
+            process.command_for("deprisk_desktop.inference.child"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -10,6 +10,7 @@ from typing import Any
 
 from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.domain.jobs import Job
+from deprisk_desktop.library import offline
 from deprisk_desktop.library.catalogue import Entry, PinnedFile
 from deprisk_desktop.library.files import sha256_of
 
@@ -62,6 +63,8 @@ def _url(repository: str, name: str, revision: str) -> str:
 
 @contextmanager
 def _explained(title: str, by_hand: str) -> Iterator[None]:
+    if offline.is_on():
+        raise DepRiskError(f"{title} was not downloaded, since offline mode is on (`deprisk offline`). {by_hand}")
     try:
         yield
     except (errors.HTTPError, errors.OfflineModeIsEnabled) as error:

@@ -5,6 +5,7 @@ from pathlib import Path
 from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.library.catalogue import EncoderEntry
 from deprisk_desktop.library.files import models_folder, my_turn, sha256_of
+from deprisk_desktop.locations import shipped
 
 
 def gguf_path(entry: EncoderEntry, weight_type: str) -> Path:
@@ -50,12 +51,13 @@ def install(entry: EncoderEntry, weight_type: str, job: Job) -> Path:
 
 def checkpoint_folder(entry: EncoderEntry) -> Path:
     """Kept after conversion, so that a new adapter or a damaged GGUF never needs the network again."""
-    return models_folder() / entry.name
+    carried = shipped("models", entry.name, "checkpoint")  # by an installer
+    return carried if carried.is_dir() else models_folder() / entry.name
 
 
 def remove(entry: EncoderEntry) -> bool:
     """Returns whether there was anything."""
-    files = [*models_folder().glob(f"{entry.name}-*L-*"), *checkpoint_folder(entry).glob("*")]
+    files = [*models_folder().glob(f"{entry.name}-*L-*"), *(models_folder() / entry.name).glob("*")]
     for file in files:
         file.unlink()
     return bool(files)

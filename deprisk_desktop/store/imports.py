@@ -89,6 +89,10 @@ def undo(db: Database, batch: int) -> None:
            AND id NOT IN (SELECT run FROM ratings UNION SELECT run FROM changes UNION SELECT run FROM assignments)""",
         [touched],
     )
+    drop_unused(db)
+
+
+def drop_unused(db: Database) -> None:
     for statement in (
         "DELETE FROM people WHERE id NOT IN (SELECT person FROM posts WHERE person NOTNULL UNION SELECT person FROM "
         "threads)",

@@ -1,10 +1,14 @@
 """A project's key: made from its passphrase, and kept by the operating system if the user wishes."""
 
+import base64
 import contextlib
 import hashlib
+import hmac
 import os
+import re
 import sys
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +22,7 @@ if TYPE_CHECKING:
 # a wrong passphrase from a file that is no project.
 MARK = b"DRSK"
 SALT_BYTES = 16
+PAGE_BYTES = 4096
 SQLCIPHER_ROUNDS = 256_000
 SERVICE = "DepRisk Desktop"
 
@@ -33,6 +38,34 @@ class Key:
         typed = unicodedata.normalize("NFC", passphrase).encode(errors="surrogateescape")
         return cls(hashlib.pbkdf2_hmac("sha512", typed, salt, SQLCIPHER_ROUNDS, 32), salt)
 
+    @classmethod
+    def typed(cls, words: str, salt: bytes) -> Iterator[Key]:
+        """What a user may mean: a recovery key, if it looks like one, or a passphrase."""
+        letters = re.sub(r"[\s-]", "", words.upper()).translate(str.maketrans("018", "OIB"))
+        if re.fullmatch(r"[A-Z2-7]{52}", letters):
+            yield cls(base64.b32decode(f"{letters}===="), salt)
+        yield cls.derive(words, salt)
+
+    @property
+    def recovery(self) -> str:
+        return "-".join(re.findall(r"\w{4}", base64.b32encode(self.secret).decode()))
+
+    @property
+    def literal(self) -> str:
+        """For a PRAGMA, which takes no parameters."""
+        return f"\"x'{self.secret.hex()}{self.salt.hex()}'\""
+
+    def fits(self, path: Path) -> bool:
+        """Whether any of the file's first pages bears this key's mark, as SQLCipher 4 makes it. Damage spares some."""
+        signing = hashlib.pbkdf2_hmac("sha512", self.secret, bytes(byte ^ 0x3A for byte in self.salt), 2, 32)
+        with path.open("rb") as file:
+            pages = [file.read(PAGE_BYTES) for _ in range(64)]
+        pages[0] = pages[0][SALT_BYTES:]
+        return any(
+            hmac.digest(signing, page[:-64] + number.to_bytes(4, "little"), "sha512") == page[-64:]
+            for number, page in enumerate(pages, 1)
+        )
+
 
 def new_salt() -> bytes:
     return MARK + os.urandom(SALT_BYTES - len(MARK))
@@ -47,8 +80,8 @@ def read_salt(path: Path) -> bytes:
             salt = file.read(SALT_BYTES)
     if len(salt) < SALT_BYTES or not salt.startswith(MARK):
         raise NotAProjectError(
-            f"{path.name} is not a DepRisk project, and was left as it is. "
-            "Choose a .deprisk file; to study a file of posts, make a new project and import it."
+            f"{path.name} is not a DepRisk project, and was left as it is. If it was one, its start is damaged: "
+            "restore a backup. To study a file of posts, make a new project and import it."
         )
     return salt
 

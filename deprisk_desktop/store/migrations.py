@@ -158,7 +158,26 @@ def _alerts(db: Database) -> None:
         db.execute(statement)
 
 
-STEPS: list[Callable[[Database], None]] = [_first_format, _language_models, _self_states, _corpora, _review, _alerts]
+def _privacy(db: Database) -> None:
+    for statement in (
+        """CREATE TABLE log (
+            id INTEGER PRIMARY KEY, time TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP, who TEXT NOT NULL,
+            action TEXT NOT NULL, detail TEXT NOT NULL, place TEXT NOT NULL, last_post INTEGER NOT NULL)""",
+        "CREATE TABLE erased (hash BLOB PRIMARY KEY) WITHOUT ROWID",
+        "ALTER TABLE turns ADD COLUMN author BLOB",  # a keyed hash, by which a speaker can be erased
+    ):
+        db.execute(statement)
+
+
+STEPS: list[Callable[[Database], None]] = [
+    _first_format,
+    _language_models,
+    _self_states,
+    _corpora,
+    _review,
+    _alerts,
+    _privacy,
+]
 
 
 def version_of(db: Database) -> int:

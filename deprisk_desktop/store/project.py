@@ -1,5 +1,6 @@
 """One study's encrypted file: making it, opening it, and taking turns to write."""
 
+import contextlib
 import shutil
 import threading
 from collections.abc import Iterator
@@ -12,10 +13,9 @@ import sqlcipher3
 from sqlite_utils import Database
 
 from deprisk_desktop.domain import errors
-from deprisk_desktop.store import migrations
-from deprisk_desktop.store.keys import Key, new_salt
+from deprisk_desktop.store import copies, migrations
+from deprisk_desktop.store.keys import PAGE_BYTES, Key, new_salt
 
-PAGE_BYTES = 4096
 # SQLite's primary result codes.
 BUSY, READONLY, IOERR, CORRUPT, FULL, CANTOPEN, NOTADB = 5, 8, 10, 11, 13, 14, 26
 
@@ -37,8 +37,7 @@ class Project:
         try:
             with project.transaction() as db:
                 migrations.migrate(db)
-            with project._explained():
-                db.enable_wal()
+            project._keep_a_journal()
         except BaseException:
             project.close()
             path.unlink()
@@ -56,6 +55,8 @@ class Project:
         return project
 
     def close(self) -> None:
+        """Using it again opens it again."""
+        self._thread = threading.local()
         while self._connections:
             self._connections.pop().close()
 
@@ -64,6 +65,32 @@ class Project:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    @contextmanager
+    def connected(self) -> Iterator[Database]:
+        """Outside any transaction."""
+        with self._explained():
+            yield self._database()
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """No other window or command has the file open, and it has no journal that could outlive a new file."""
+        with self.sole_writer():
+            self.close()
+            try:
+                with self.connected() as db:
+                    db.execute("PRAGMA locking_mode = EXCLUSIVE")
+                    db.execute("PRAGMA journal_mode = DELETE")
+            except errors.ProjectBusyError:
+                self.close()
+                raise errors.ProjectBusyError(
+                    f"{self.path.name} is in use in another window or command. Close that, and try again."
+                ) from None
+            try:
+                yield
+            finally:
+                self.close()
+                self._keep_a_journal()
 
     @contextmanager
     def reading(self) -> Iterator[Database]:
@@ -126,8 +153,19 @@ class Project:
                 f"{len(migrations.STEPS)}). Update DepRisk to open it. The file was not changed."
             )
         if version < len(migrations.STEPS):
-            with self.transaction() as db:
-                migrations.migrate(db)
+            with self.sole_writer():
+                if version:
+                    copies.back_up(self, Path(f"{self.path}.format-{version}.backup"))
+                with self.transaction() as db:
+                    migrations.migrate(db)
+        self._keep_a_journal()
+        with contextlib.suppress(errors.ProjectBusyError):  # the next opening will do it
+            copies.finish(self)
+
+    def _keep_a_journal(self) -> None:
+        """Write-ahead, so that readers go on while a job writes."""
+        with self.connected() as db:
+            db.execute("PRAGMA journal_mode = WAL")
 
     def _database(self) -> Database:
         if not hasattr(self._thread, "db"):
@@ -136,13 +174,13 @@ class Project:
                 f"{self.path.as_uri()}?mode=rw", uri=True, isolation_level=None, check_same_thread=False
             )
             connection.execute("PRAGMA cipher_log_level = NONE")
-            connection.execute(f"PRAGMA key = \"x'{self.key.secret.hex()}{self.key.salt.hex()}'\"")
+            connection.execute(f"PRAGMA key = {self.key.literal}")
             db = Database(connection, execute_plugins=False)
             self._connections.append(db)
             if connection.execute("PRAGMA cipher_status").fetchone() != ("1",):
                 raise errors.DepRiskError("SQLCipher is not encrypting, so nothing was stored. Reinstall DepRisk.")
             # Sorts must not spill to disk: temporary files are not encrypted.
-            for pragma in ("temp_store = MEMORY", "foreign_keys = ON", "cache_size = -65536"):
+            for pragma in ("temp_store = MEMORY", "foreign_keys = ON", "cache_size = -65536", "secure_delete = ON"):
                 connection.execute(f"PRAGMA {pragma}")
             self._thread.db = db
         return self._thread.db
@@ -158,7 +196,7 @@ class Project:
 
     def _explain(self, code: int) -> errors.DepRiskError | None:
         name = self.path.name
-        if code == NOTADB and self.path.stat().st_size >= PAGE_BYTES:
+        if code == NOTADB and self.path.stat().st_size >= PAGE_BYTES and not self.key.fits(self.path):
             return errors.WrongPassphraseError(
                 f"That is the wrong passphrase for {name}. Check Caps Lock and the keyboard layout, and try again."
             )

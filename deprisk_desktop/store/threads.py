@@ -1,20 +1,30 @@
 """Conversations that subjects took part in, and which subjects are truly positive."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from sqlite_utils import Database
 
 from deprisk_desktop.domain.posts import Thread, Truth, Turn
 
 
-def add_thread(db: Database, origin: int, person: int, thread: Thread, posts: Sequence[int | None]) -> None:
+def add_thread(
+    db: Database, origin: int, person: int, thread: Thread, posts: Sequence[int | None], hashed: Callable[[str], bytes]
+) -> None:
     """`posts` are the stored ones, by turn. The subject's own words are kept only there."""
     sql = "INSERT OR IGNORE INTO threads (import, person, name, round) VALUES (?, ?, ?, ?)"
     if (added := db.execute(sql, [origin, person, thread.name, thread.round])).rowcount:
         db.conn.executemany(
-            "INSERT INTO turns (thread, name, parent, speaker, post, text) VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT INTO turns (thread, name, parent, speaker, post, text, author) VALUES (?, ?, ?, ?, ?, ?, ?)",
             (
-                (added.lastrowid, turn.name, turn.parent, turn.speaker, post, turn.text if turn.speaker else None)
+                (
+                    added.lastrowid,
+                    turn.name,
+                    turn.parent,
+                    turn.speaker,
+                    post,
+                    turn.text if turn.speaker else None,
+                    turn.author and hashed(turn.author),
+                )
                 for turn, post in zip(thread.turns, posts, strict=True)
             ),
         )

@@ -1,6 +1,5 @@
 """Replay a project's people with a scorer, and keep the truth about them and what was decided."""
 
-import getpass
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -21,13 +20,14 @@ from deprisk_desktop.domain.wording import counted
 from deprisk_desktop.importers.truth import read_truth
 from deprisk_desktop.reports.files import replacing
 from deprisk_desktop.store import alerts as stored
+from deprisk_desktop.store import erasure
 from deprisk_desktop.store import imports as stored_imports
 from deprisk_desktop.store import participants as stored_participants
 from deprisk_desktop.store import posts as stored_posts
 from deprisk_desktop.store import threads as stored_threads
 from deprisk_desktop.store.alerts import FollowUp
 from deprisk_desktop.store.project import Project
-from deprisk_desktop.study import labelling, planning, scoring
+from deprisk_desktop.study import audit, labelling, planning, scoring
 from deprisk_desktop.study.browsing import read_results
 from deprisk_desktop.study.runs import default_run, find_run, list_runs
 from deprisk_desktop.study.scoring import Scorer
@@ -91,6 +91,9 @@ def narrowed(replay: Replay, shown: Results) -> Replay:
 def import_truth(project: Project, path: Path) -> str:
     with project.transaction() as db:
         people, said = stored_participants.people_by_name(db), list(read_truth(path))
+        gone = erasure.erased(db)
+        said = [truth for truth in said if not gone(truth.subject)]
+        audit.record(project, "import", "who is truly positive", path)
         for truth in said:
             stored_threads.add_truth(db, None, truth)
         project.renew()
@@ -108,7 +111,7 @@ def decide(project: Project, person: int, decision: str) -> None:
     if not 0 < len(decision := decision.strip()) <= LONGEST_NOTE:
         raise DepRiskError(f"Say what was decided, in up to {LONGEST_NOTE:,} characters.")
     with project.brief_transaction() as db:
-        stored.add_follow_up(db, person, decision, getpass.getuser())
+        stored.add_follow_up(db, person, decision, audit.user())
 
 
 def follow_ups(project: Project) -> dict[int, list[FollowUp]]:
@@ -122,6 +125,8 @@ def follow_ups(project: Project) -> dict[int, list[FollowUp]]:
 
 
 def names(project: Project, replay: Replay, source_ids: bool) -> list[str]:
+    if source_ids:
+        audit.record(project, audit.REVEAL, "the names of the people in early alerts")
     with project.reading() as db:
         called = stored_posts.source_names(db) if source_ids else replay.scores.rounds.posts.names.people
     return [called[person] for person in replay.scores.rounds.people.tolist()]
@@ -142,4 +147,5 @@ def write_decisions(project: Project, replay: Replay, policy: Policy, folder: Pa
         decisions = [{"nick": nicks[row], "decision": int(decided[row]), "score": figures[row]} for row in rows]
         with replacing(folder / f"round_{number + 1:04}.json") as partial:
             partial.write_text(json.dumps(decisions), "utf-8")
+    audit.record(project, audit.EXPORT, "decision files", folder, job)
     return rounds

@@ -24,7 +24,7 @@ from deprisk_desktop.reports.files import replacing
 from deprisk_desktop.store import changes as stored_changes
 from deprisk_desktop.store import posts as stored_posts
 from deprisk_desktop.store.project import Project
-from deprisk_desktop.study import exporting, self_states, summarising
+from deprisk_desktop.study import audit, exporting, self_states, summarising
 from deprisk_desktop.study.summarising import Subject
 from deprisk_desktop.summaries.self_states import compose
 
@@ -73,6 +73,7 @@ def export(project: Project, out: Path, run_name: str | None, job: Job) -> list[
     with replacing(out) as partial, zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, entries in tasks.items():
             archive.writestr(name, json.dumps(entries, indent=1))
+    audit.record(project, audit.EXPORT, "a CLPsych submission, with source ids", out, job)
     lines = [
         f'Wrote {counted(len(posts), "post")} and {counted(len(written), "sequence")} of "{results.run.name}" to {out}.'
     ]

@@ -17,7 +17,7 @@ from deprisk_desktop.inference.machine import cores, hardware
 from deprisk_desktop.inference.worker import map_in_child
 from deprisk_desktop.library.catalogue import starter
 from deprisk_desktop.locations import home
-from deprisk_desktop.study import encoding, projects, shelf
+from deprisk_desktop.study import encoding, projects, settings, shelf
 from deprisk_desktop.study.schemes import find_scheme
 
 PROBES = {"I feel so sad and alone, and I cry every night.": True, "The bus was on time, so we had tea.": False}
@@ -41,6 +41,7 @@ def examine() -> list[Finding]:
         "Keyring": lambda: (
             "can remember keys" if projects.can_remember() else "none; projects ask for their passphrase"
         ),
+        "Network": lambda: "off" if settings.offline.is_on() else "only for a model that you ask to download",
         "Engine": lambda: hardware(Job()).build,
         "Starter model": _starter_model,
         "Language models": _language_models,

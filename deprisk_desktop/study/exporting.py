@@ -9,6 +9,7 @@ import numpy as np
 
 from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.domain.jobs import Job
+from deprisk_desktop.domain.masking import masked
 from deprisk_desktop.domain.participants import WINDOW_DAYS, PersonRule
 from deprisk_desktop.domain.posts import Privacy
 from deprisk_desktop.domain.results import Results
@@ -22,6 +23,7 @@ from deprisk_desktop.store import posts as stored_posts
 from deprisk_desktop.store import runs as stored_runs
 from deprisk_desktop.store.imports import source_files
 from deprisk_desktop.store.project import Project
+from deprisk_desktop.study import audit
 
 PAGE_POSTS = 2000
 POST, PERSON, WEEK, ASSESSMENT = ROWS = ("post", "person", "week", "assessment")
@@ -36,6 +38,11 @@ class Contents:
     source_ids: bool = False
     rule: PersonRule = PersonRule()  # noqa: RUF009 (frozen)
     window_days: int = WINDOW_DAYS
+    unmasked: bool = False
+
+    def __str__(self) -> str:
+        text = f", with {'unmasked' if self.unmasked else 'masked'} text" * self.with_text
+        return f"a row for each {self.per}{text}{', with source names' * self.source_ids}"
 
 
 def require_no_original(project: Project, out: Path) -> None:
@@ -54,6 +61,7 @@ def export(
     for path in filter(None, (out, tables.dictionary_path(out))):
         require_no_original(project, path)
     tables.write_table(out, columns, rows)
+    audit.record(project, audit.EXPORT, str(contents or Contents()), out, job or Job())
     return count
 
 
@@ -87,6 +95,7 @@ def _pages(project: Project, results: Results, contents: Contents, job: Job) -> 
     allowed = {Privacy.PLAIN: True, Privacy.IDENTIFYING: contents.source_ids, Privacy.TEXT: contents.with_text}
     with project.reading() as db:
         others = [name for name, privacy in stored_fields.privacies(db).items() if allowed[privacy]]
+        prose = [name for name, privacy in stored_fields.privacies(db).items() if privacy == Privacy.TEXT]
     for start in range(0, len(results) or 1, PAGE_POSTS):
         job.report("Exporting", start, len(results))
         page, run = results.take(slice(start, start + PAGE_POSTS)), results.run
@@ -96,6 +105,11 @@ def _pages(project: Project, results: Results, contents: Contents, job: Job) -> 
             sources = stored_posts.source_ids(db, posts) if contents.source_ids else None
             trials = stored_runs.trials_of(db, run, posts) if run and run.trials > 1 else None
             values = stored_fields.values_of(db, posts) if others else {}
+        if texts and not contents.unmasked:
+            texts = list(map(masked, texts))
+            values |= {
+                name: {post: masked(cell) for post, cell in values[name].items()} for name in prose if name in values
+            }
         kept: Cells = [
             (Column(name, TEXT, "A column of the imported table."), list(map(values[name].get, posts)))
             for name in others

@@ -24,6 +24,7 @@ from deprisk_desktop.importers.formats import worth_reading
 from deprisk_desktop.importers.layout import Layout
 from deprisk_desktop.importers.other_columns import privacy_of
 from deprisk_desktop.store import changes as stored_changes
+from deprisk_desktop.store import erasure
 from deprisk_desktop.store import imports as stored_imports
 from deprisk_desktop.store import participants as stored_participants
 from deprisk_desktop.store import runs as stored_runs
@@ -31,6 +32,7 @@ from deprisk_desktop.store import threads as stored_threads
 from deprisk_desktop.store.imports import ImportRecord
 from deprisk_desktop.store.intake import ID_TAKEN, Intake
 from deprisk_desktop.store.project import Project
+from deprisk_desktop.study import audit
 from deprisk_desktop.study.reading import ImportOptions, Reading, Sieve
 
 __all__ = ["SUFFIXES", "ImportOptions", "ImportRecord"]
@@ -105,7 +107,7 @@ def preview(paths: Sequence[Path], options: ImportOptions, project: Project) -> 
     """Of the first file that holds posts."""
     files = _files(paths, options)
     with project.reading() as db:
-        sieve = Sieve(options, stored_participants.roster(db))
+        sieve = Sieve(options, stored_participants.roster(db), erasure.erased(db))
     for number, (file, layout) in enumerate(files, 1):
         posts, obstacle, passable = list[IncomingPost](), None, number < len(files)
         try:
@@ -146,7 +148,7 @@ def import_files(
     source = printable(paths[0].absolute().name) + f" and {len(paths) - 1:,} more" * (len(paths) > 1)
     with project.transaction() as db:
         job.report(stage := f"Importing {source}")
-        files, sieve = _files(paths, options), Sieve(options, stored_participants.roster(db))
+        files, sieve = _files(paths, options), Sieve(options, stored_participants.roster(db), erasure.erased(db))
         report, done, total = (
             ImportReport(stored_imports.next_batch(db), source),
             0,
@@ -176,6 +178,7 @@ def import_files(
                 "\n".join([f"No file in {source} holds posts.", *report.passed_over[:SHOWN_ROWS]])
             )
         stored_participants.link_people(db)
+        audit.record(project, "import", f"import {report.number}: {counted(report.added, 'post')}", paths[0])
         project.renew()
     return report
 
@@ -201,6 +204,7 @@ def undo(project: Project, number: int | None = None) -> ImportRecord:
         raise DepRiskError("The demo keeps its posts. Make a project of your own to try this.")
     with project.transaction() as db:
         stored_imports.undo(db, (record := find_import(project, number)).number)
+        audit.record(project, "undo", f"import {record.number}: {counted(record.posts, 'post')}")
         project.renew()
     return record
 
@@ -230,6 +234,7 @@ class _Taking:
         self._dataset, self._file = reading.dataset(db, report.number), f"{reading.file.name} " * among_others
         self.intake = Intake(db, self._dataset, reading.record | {"batch": report.number}, privacy_of)
         self.items = reading.items(self._dataset)
+        self._hashed = erasure.hasher(db)
         self._run = functools.cache(functools.partial(reading.run_for, db))
 
     def take(self, item: Item) -> None:
@@ -240,7 +245,7 @@ class _Taking:
         elif isinstance(item, Thread):
             posts = [self._post(turn.post) if turn.post else None for turn in item.turns]
             stored_threads.add_thread(
-                self._db, self.intake.import_id, self.intake.person(item.subject, None), item, posts
+                self._db, self.intake.import_id, self.intake.person(item.subject, None), item, posts, self._hashed
             )
         elif isinstance(item, Truth):
             stored_threads.add_truth(self._db, self.intake.import_id, item)

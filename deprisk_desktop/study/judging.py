@@ -31,7 +31,7 @@ from deprisk_desktop.store import posts as stored_posts
 from deprisk_desktop.store import specimens as stored
 from deprisk_desktop.store import summaries as stored_summaries
 from deprisk_desktop.store.project import Project
-from deprisk_desktop.study import encoding
+from deprisk_desktop.study import audit, encoding
 from deprisk_desktop.study.browsing import read_results
 from deprisk_desktop.study.coding import Session
 from deprisk_desktop.study.schemes import read_scheme
@@ -71,6 +71,7 @@ def import_written(project: Project, path: Path) -> list[str]:
             else:
                 added += 1
                 seen.add(key)
+        audit.record(project, "import", counted(added, "summary", "summaries"), path)
     lines = (f"Skipped, as {cause}: row {', '.join(map(str, rows))}." for cause, rows in skipped.items())
     return [f"Imported {counted(added, 'summary', 'summaries')}.", *lines]
 

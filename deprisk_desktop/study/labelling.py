@@ -15,7 +15,7 @@ from deprisk_desktop.inference.worker import map_in_child
 from deprisk_desktop.store import posts as stored_posts
 from deprisk_desktop.store import runs as stored_runs
 from deprisk_desktop.store.project import Project
-from deprisk_desktop.study import choosing, encoding, planning
+from deprisk_desktop.study import audit, choosing, encoding, planning
 from deprisk_desktop.study.planning import Plan
 from deprisk_desktop.study.runs import unused_name
 
@@ -64,6 +64,8 @@ def carry_out(project: Project, plan: Plan, job: Job, started: Callable[[Run], o
     began = time.monotonic()
     with project.sole_writer():
         run, waiting = begin(project, plan)
+        if waiting:
+            audit.record(project, "run", f"{run.name}: {len(waiting):,} posts to label")
         started(run)
         done = earlier = plan.selected - len(waiting)
         job.report(STAGE, done, plan.selected)

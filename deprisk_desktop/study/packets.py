@@ -27,7 +27,7 @@ from deprisk_desktop.store import vectors as stored_vectors
 from deprisk_desktop.store.intake import Intake
 from deprisk_desktop.store.keys import Key
 from deprisk_desktop.store.project import Project
-from deprisk_desktop.study import labelling, planning, projects, sampling
+from deprisk_desktop.study import audit, labelling, planning, projects, sampling
 from deprisk_desktop.study.runs import list_runs, unused_name
 from deprisk_desktop.study.sampling import Queue
 
@@ -94,6 +94,7 @@ def merge(project: Project, path: Path, passphrase: str, job: Job) -> list[str]:
                 own = _same_run(db, run)
                 added[own.name] += stored_runs.take_ratings(theirs, run, db, own, ours)
         stored_vectors.take_vectors(theirs, db, ours)
+        audit.record(project, "merge", counted(added.total(), "rating"), path)
     lines = [f'{path.name}: added {counted(number, "rating")} to "{name}".' for name, number in added.items()]
     gone = len(tokens) - len(ours)
     return lines + [f"Passed over {counted(gone, 'post')} that this project does not hold."] * bool(gone)
@@ -138,6 +139,7 @@ def _packet(project: Project, posts: list[int], out: Path, passphrase: str, job:
             intake.finish()
             packet.set_setting("packet", _seal(project.setting("secret"), b"packet"))
             yield db
+        audit.record(project, audit.PACKET, counted(len(posts), "post"), out)
     except BaseException:
         out.unlink()
         raise

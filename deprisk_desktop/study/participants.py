@@ -13,9 +13,11 @@ from deprisk_desktop.domain.wording import counted
 from deprisk_desktop.importers.columns import fold
 from deprisk_desktop.importers.dates import DateOrder
 from deprisk_desktop.importers.participants import read_assessments, read_roster
+from deprisk_desktop.store import erasure
 from deprisk_desktop.store import participants as stored
 from deprisk_desktop.store import posts as stored_posts
 from deprisk_desktop.store.project import Project
+from deprisk_desktop.study import audit
 
 NO_MATCH = "matches no one in the roster or among the authors"
 
@@ -60,7 +62,10 @@ def set_roster(project: Project, path: Path | None, date_order: DateOrder | None
     _require_own(project)
     accounts = read_roster(path, date_order) if path else []
     with project.transaction() as db:
-        stored.replace_roster(db, accounts)
+        gone = erasure.erased(db)
+        withdrawn = {account.study_id for account in accounts if gone(account.name)}
+        stored.replace_roster(db, (account for account in accounts if account.study_id not in withdrawn))
+        audit.record(project, "import" if path else "removal", "the roster", path)
         project.renew()
     return roster(project)
 
@@ -96,6 +101,7 @@ def import_scores(project: Project, path: Path, date_order: DateOrder | None = N
             else:
                 stored.add_assessment(db, who, assessment)
                 seen[key], added[assessment.instrument] = assessment.score, added[assessment.instrument] + 1
+        audit.record(project, "import", counted(sum(added.values()), "score"), path)
         project.renew()
     return ScoresReport(dict(added), problems)
 

@@ -36,7 +36,13 @@ def check_new_passphrase(passphrase: str, repeated: str) -> None:
 
 
 def open_project(path: Path, passphrase: str) -> Project:
-    return Project.open(path, keys.Key.derive(DEMO_PASSPHRASE if is_demo(path) else passphrase, keys.read_salt(path)))
+    """The recovery key does as well as the passphrase."""
+    *recovery, key = keys.Key.typed(DEMO_PASSPHRASE if is_demo(path) else passphrase, keys.read_salt(path))
+    return Project.open(path, next((each for each in recovery if each.fits(path)), key))
+
+
+def opens(project: Project, passphrase: str) -> bool:
+    return is_demo(project.path) or project.key in keys.Key.typed(passphrase, project.key.salt)
 
 
 def open_without_asking(path: Path) -> Project | None:

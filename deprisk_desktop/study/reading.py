@@ -2,8 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
 from datetime import date
 from itertools import islice
 from pathlib import Path
@@ -11,7 +11,15 @@ from typing import Any
 
 from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.domain.participants import Account
-from deprisk_desktop.domain.posts import MAX_POST_CHARACTERS, PLACEHOLDERS, IncomingPost, Item, RowProblem, Thread
+from deprisk_desktop.domain.posts import (
+    MAX_POST_CHARACTERS,
+    PLACEHOLDERS,
+    IncomingPost,
+    Item,
+    RowProblem,
+    Thread,
+    Truth,
+)
 from deprisk_desktop.domain.ratings import Run
 from deprisk_desktop.domain.results import DAY_SECONDS, midnight
 from deprisk_desktop.domain.schemes import Scheme
@@ -27,6 +35,7 @@ from deprisk_desktop.store.project import Project
 from deprisk_desktop.study.runs import list_runs, unused_name
 from deprisk_desktop.study.schemes import find_scheme
 
+ERASED = "its author has been erased from this project"
 OWN_LABELS_RUN = "gold"
 IMPORTED = {"rater": "imported"}
 FOLDER, FILE = "{folder}", "{file}"  # as a person's name
@@ -49,7 +58,10 @@ class ImportOptions(TableOptions):
 class Sieve:
     """Says why a post is not to be kept."""
 
-    def __init__(self, options: ImportOptions, roster: dict[str, Account]) -> None:
+    def __init__(
+        self, options: ImportOptions, roster: dict[str, Account], erased: Callable[[str | None], bool]
+    ) -> None:
+        self.erased = erased
         if options.roster_only and not roster:
             raise DepRiskError("This project has no roster to keep to. Import one first (`deprisk roster`).")
         if options.first_day and options.last_day and options.first_day > options.last_day:
@@ -69,6 +81,8 @@ class Sieve:
         )
 
     def of_author(self, author: str | None, alias: str | None, times: list[int | None]) -> str | None:
+        if self.erased(author) or self.erased(alias):
+            return ERASED
         if self._roster is None:
             return None
         account = account_of(self._roster, author, alias)
@@ -141,8 +155,14 @@ class Reading:
                 if any(causes):
                     yield RowProblem(item.row, next(filter(None, causes)))
                 else:
-                    yield item
-            else:
+                    turns = (
+                        replace(t, text="[erased]", author=None) if self._sieve.erased(t.author) else t
+                        for t in item.turns
+                    )
+                    yield replace(item, turns=list(turns))
+            elif isinstance(item, RowProblem) or not self._sieve.erased(
+                item.subject if isinstance(item, Truth) else item.timeline
+            ):
                 yield item
 
     def posts(self, dataset: str, rows: int) -> Iterator[IncomingPost]:

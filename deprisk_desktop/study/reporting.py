@@ -15,10 +15,10 @@ from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.domain.orders import Scope
 from deprisk_desktop.domain.participants import WINDOW_DAYS
-from deprisk_desktop.domain.posts import iso_day, post_name
+from deprisk_desktop.domain.posts import iso_day
 from deprisk_desktop.domain.ratings import UNFIT_WARNING
 from deprisk_desktop.domain.results import Results
-from deprisk_desktop.domain.summaries import Method
+from deprisk_desktop.domain.summaries import Method, as_text, masked_statements
 from deprisk_desktop.domain.wording import DISCLAIMER
 from deprisk_desktop.reports import alert_charts, documents, prevalence_chart
 from deprisk_desktop.reports.analyses import Design
@@ -27,7 +27,7 @@ from deprisk_desktop.reports.self_state_chart import self_state_chart
 from deprisk_desktop.reports.time_charts import timeline_chart
 from deprisk_desktop.reports.validity_chart import validity_chart
 from deprisk_desktop.store.project import Project
-from deprisk_desktop.study import alerting, browsing, correcting, exporting, methods, summarising
+from deprisk_desktop.study import alerting, audit, browsing, correcting, exporting, methods, summarising
 from deprisk_desktop.study.runs import companion_of, list_runs
 from deprisk_desktop.study.scoring import Scorer
 from deprisk_desktop.study.trust import trust_sections
@@ -70,7 +70,7 @@ def report_study(
         how.append(alert_charts.METHOD)
     *first, software = methods.methods(project, results, scope, analyses.comparison)
     how += [prevalence_chart.METHOD] * ("corrected" in names)
-    _write("Study report", results, [*blocks, *findings], [*first, *how, software], out, job)
+    _write(project, "Study report", results, [*blocks, *findings], [*first, *how, software], out, job)
 
 
 def report_person(
@@ -99,7 +99,7 @@ def report_person(
             Heading("Questionnaires"),
             Table([("date", "instrument", "score"), *((iso_day(a[0]), *a[1:]) for a in assessed)]),
         ]
-    _write(f"Report on {name}", own, blocks, methods.methods(project, own, scope, None), out, job)
+    _write(project, f"Report on {name}", own, blocks, methods.methods(project, own, scope, None), out, job)
 
 
 def _summary(project: Project, subject: summarising.Subject, with_text: bool) -> Iterator[Block]:
@@ -109,7 +109,7 @@ def _summary(project: Project, subject: summarising.Subject, with_text: bool) ->
     else:
         statements = tuple(compose(summarising.timeline_of(project, subject), quoting=False))
     for _, group in groupby(statements, lambda statement: statement.part):
-        yield " ".join(f"{s.text} [{', '.join(map(post_name, s.posts))}]" if s.posts else s.text for s in group)
+        yield as_text(replace(each, part="") for each in masked_statements(group)).replace("\n", " ")
 
 
 def _check(project: Project, out: Path) -> None:
@@ -117,8 +117,11 @@ def _check(project: Project, out: Path) -> None:
     exporting.require_no_original(project, out)
 
 
-def _write(title: str, results: Results, findings: list[Block], how: list[str], out: Path, job: Job) -> None:
+def _write(
+    project: Project, title: str, results: Results, findings: list[Block], how: list[str], out: Path, job: Job
+) -> None:
     assert results.run
     opening = [f'Run "{results.run.title}", {date.today()}. {DISCLAIMER}', *[UNFIT_WARNING] * results.run.unfit]
     blocks = [*opening, Heading("Methods"), *how, *findings, Heading("What to cite"), *methods.references(results.run)]
     documents.write(Document(title, blocks), out, job)
+    audit.record(project, audit.EXPORT, "a report", out, job)

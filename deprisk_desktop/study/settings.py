@@ -5,8 +5,11 @@ import json
 from pathlib import Path
 from typing import Any
 
+from deprisk_desktop.library import offline
 from deprisk_desktop.locations import home
 from deprisk_desktop.reports.files import replacing
+
+__all__ = ["offline"]
 
 MOST_RECENT = 5
 
@@ -25,6 +28,15 @@ def appearance() -> str:
 
 def set_appearance(name: str) -> None:
     _update(appearance=name)
+
+
+def idle_minutes() -> int:
+    """After which the window locks; 0 for never."""
+    return minutes if isinstance(minutes := _read().get("idle_minutes"), int) else 15
+
+
+def set_idle_minutes(minutes: int) -> None:
+    _update(idle_minutes=minutes)
 
 
 def veiled() -> bool:

@@ -14,6 +14,7 @@ from deprisk_desktop.analysis.people import people
 from deprisk_desktop.domain import mind, summaries
 from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.domain.jobs import Job
+from deprisk_desktop.domain.masking import SEARCHABLE
 from deprisk_desktop.domain.orders import Scope
 from deprisk_desktop.domain.posts import PostSequence, iso_day, post_name
 from deprisk_desktop.domain.ratings import UNFIT_WARNING
@@ -28,7 +29,7 @@ from deprisk_desktop.store import posts as stored_posts
 from deprisk_desktop.store import runs as stored_runs
 from deprisk_desktop.store import summaries as stored
 from deprisk_desktop.store.project import Project
-from deprisk_desktop.study import choosing, exporting, library
+from deprisk_desktop.study import audit, choosing, exporting, library
 from deprisk_desktop.summaries.drafting import Draft, by_rule
 from deprisk_desktop.summaries.facts import Timeline
 from deprisk_desktop.summaries.writer import Write, writing_with
@@ -238,9 +239,16 @@ def export(project: Project, path: Path, subject: Subject, version: Version) -> 
     heading = (
         f"{summaries.KINDS[version.summary.method.kind]} of {subject.pseudonym}, {subject.scope}. {version.title}."
     )
-    parts = heading, summaries.as_text(version.statements), version.summary.note, DISCLAIMER
+    parts = (
+        heading,
+        summaries.as_text(summaries.masked_statements(version.statements)),
+        version.summary.note,
+        SEARCHABLE,
+        DISCLAIMER,
+    )
     with replacing(path) as partial:
         partial.write_text("\n\n".join(filter(None, parts)) + "\n", "utf-8")
+    audit.record(project, audit.EXPORT, "a summary, with quotations", path)
 
 
 def _writer(model: str | None, job: Job) -> contextlib.AbstractContextManager[Write | None]:

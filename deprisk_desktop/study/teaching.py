@@ -21,7 +21,7 @@ from deprisk_desktop.reports.files import replacing
 from deprisk_desktop.reports.scores import ScoreTable
 from deprisk_desktop.store import vectors as stored_vectors
 from deprisk_desktop.store.project import Project
-from deprisk_desktop.study import encoding, labelling, library
+from deprisk_desktop.study import audit, encoding, labelling, library
 from deprisk_desktop.study.browsing import read_results
 from deprisk_desktop.study.runs import unused_name
 from deprisk_desktop.study.schemes import find_scheme
@@ -87,6 +87,7 @@ def keep(project: Project, lesson: Lesson, name: str, overwrite: bool = False) -
     check_name(name, overwrite)
     with project.transaction() as db:
         stored_vectors.add_lessons(db, lesson.head.sha256, lesson.posts)
+        audit.record(project, "head", lesson.head.sha256, head_files.path_for(name))
     (path := head_files.path_for(name)).parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as partial:
         partial.write_bytes(lesson.head.to_bytes())

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from deprisk_desktop.domain.wording import counted
 from deprisk_desktop.gui.dialogs.base import Dialog
-from deprisk_desktop.gui.widgets.basics import STRETCH, ask_save_path, combo, form, label, offer, row
+from deprisk_desktop.gui.widgets.basics import STRETCH, ask_save_path, combo, form, having, label, offer, row
 from deprisk_desktop.gui.widgets.rule_box import RuleBox, SharedRule
 from deprisk_desktop.reports import documents, tables
 from deprisk_desktop.study import exporting
@@ -31,20 +31,33 @@ class ExportDialog(Dialog):
         offer(self.per, list(zip(ROWS, exporting.ROWS, strict=True)))
         offer(self.kind, list(zip(FORMATS, tables.FORMATS, strict=True)))
         self.with_text = QCheckBox("Include the posts’ text")
+        self.masking = having(QCheckBox("Mask handles, e-mail addresses, phone numbers and links in it"), checked=True)
+        self.with_text.toggled.connect(self._update)
         self.source_ids = QCheckBox("Give the source’s ids, names and exact times in place of pseudonyms")
         choices = form(("A row for", self.per), ("A person’s score", row(self._person, STRETCH)), ("Format", self.kind))
         warning = (
-            "It comes with a data dictionary. An export is not encrypted. Text and source names can identify people."
+            "It comes with a data dictionary. An export is not encrypted. Even masked, a quotation can be searched "
+            "for, and lead to its writer."
         )
         self.lay_out(
-            label(about, wrap=True), choices, self.with_text, self.source_ids, label(warning, "muted", wrap=True)
+            label(about, wrap=True),
+            choices,
+            self.with_text,
+            self.masking,
+            self.source_ids,
+            label(warning, "muted", wrap=True),
         )
         self._update()
 
     def submit(self) -> None:
         kind, with_text = self.kind.currentData(), self.with_text.isChecked() and self.with_text.isEnabled()
         contents = Contents(
-            self.per.currentData(), with_text, self.source_ids.isChecked(), self._rule.rule, self._window_days
+            self.per.currentData(),
+            with_text,
+            self.source_ids.isChecked(),
+            self._rule.rule,
+            self._window_days,
+            not self.masking.isChecked(),
         )
         if path := ask_save_path(
             self, "Export ratings", self._suggestion.with_name(f"{self._suggestion.name}.{kind}"), [kind]
@@ -54,6 +67,7 @@ class ExportDialog(Dialog):
 
     def _update(self) -> None:
         self.with_text.setEnabled(by_post := self.per.currentData() == exporting.POST)
+        self.masking.setEnabled(by_post and self.with_text.isChecked())
         self._person.setEnabled(not by_post)
 
 
@@ -66,7 +80,7 @@ class ReportDialog(Dialog):
         self.subject, self.kind = combo("Of", self._update), combo("Format", self._update)
         offer(self.subject, [*filter(None, [person]), ("The study", 0)])
         offer(self.kind, list(zip(("One HTML file", "PDF"), documents.FORMATS, strict=True)))
-        self.with_text = QCheckBox("Let the summary quote their posts")
+        self.with_text = QCheckBox("Let the summary quote their posts (masked, but a quotation can be searched for)")
         advice = (
             "It has the figures, their tables and the methods. Groups are as the Communities view has them. For one "
             "person, open their page first."

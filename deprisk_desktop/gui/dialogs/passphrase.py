@@ -46,7 +46,7 @@ class UnlockDialog(_PassphraseDialog):
     def __init__(self, parent: QWidget, path: Path) -> None:
         super().__init__(parent, f"Unlock {path.stem}", "Unlock")
         self._path = path
-        self.passphrase.setPlaceholderText("Passphrase")
+        self.passphrase.setPlaceholderText("Passphrase, or recovery key")
         self.lay_out(self.passphrase, self.remember)
         self.passphrase.setFocus()
 
@@ -87,9 +87,7 @@ class NewProjectDialog(_PassphraseDialog):
         self.repeated = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
         place = row(self.folder, button("Choose…", self._choose_folder))
         fields = form(("Name", self.name), ("Folder", place), ("Passphrase", self.passphrase), ("Again", self.repeated))
-        warning = (
-            "A study is one encrypted file. Keep its passphrase safe: without it, nobody can recover the contents."
-        )
+        warning = "A study is one encrypted file. Without its passphrase or its recovery key, nobody can open it."
         self.lay_out(label(warning, "muted", wrap=True), fields, self.remember)
         self.name.selectAll()
         self.name.setFocus()

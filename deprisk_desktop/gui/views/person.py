@@ -21,7 +21,7 @@ from deprisk_desktop.study.projects import Project
 
 
 class PersonPage(QSplitter):
-    states_wanted = Signal()
+    states_wanted, name_wanted = Signal(), Signal(int)
 
     def __init__(self, project: Project, reading: Lane, drawing: Lane) -> None:
         super().__init__(Qt.Orientation.Vertical, handleWidth=12, childrenCollapsible=False)
@@ -33,7 +33,8 @@ class PersonPage(QSplitter):
 
         self.label_states = button("Label self-states", self.states_wanted.emit, "link")
         self.label_states.setToolTip("For well-being, moments of change and a summary.")
-        self.card, self.panel = ChartCard(drawing, self.label_states), PostPanel(project, wide=True)
+        name = button("Name…", lambda: self.name_wanted.emit(self.person), "link")
+        self.card, self.panel = ChartCard(drawing, self.label_states, name), PostPanel(project, wide=True)
         self.card.canvas.setMinimumHeight(110)  # this page does not scroll
         self.card.canvas.chosen.connect(self._open)
         self.summary = SummaryPanel(project, reading)

@@ -20,6 +20,8 @@ _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Ke
 
 
 class ChartCard(QFrame):
+    saved = Signal(object)  # the Path
+
     def __init__(self, lane: Lane, *actions: QWidget, long_caption: bool = False) -> None:
         super().__init__()
         self.setObjectName("card")
@@ -45,7 +47,7 @@ class ChartCard(QFrame):
 
     def save(self, path: Path) -> None:
         if chart := self.canvas.chart:
-            self._lane.request(path, lambda: figures.save(chart, path), lambda _: None)
+            self._lane.request(path, lambda: figures.save(chart, path), lambda _: self.saved.emit(path))
 
     def _ask_and_save(self) -> None:
         name = re.sub(r"\W+", "-", self._title.text().lower())
