@@ -93,7 +93,7 @@ def test_only_a_download_connects_and_nothing_is_written_in_the_clear(model, tin
 def test_a_crash_dumps_no_memory(cli):
     running = cli("doctor", wait=False)
     limits = Path(f"/proc/{running.pid}/limits")
-    while not int(Path(f"/proc/{running.pid}/coredump_filter").read_text(), 16) == 0:
+    while int(Path(f"/proc/{running.pid}/coredump_filter").read_text(), 16):
         assert running.poll() is None
     assert re.search(r"Max core file size +0 +0", limits.read_text())
     running.communicate()

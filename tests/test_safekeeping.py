@@ -176,7 +176,8 @@ def test_revealing_erasing_and_a_new_passphrase_in_the_window(user, project, add
     user.press(user.settle(), "Name…")
     user.press(user.dialog(QMessageBox), "Show it")
     user.settle()
-    assert (box := user.dialog(QMessageBox)).text() == "quokka"
+    box = user.dialog(QMessageBox)
+    assert box.text() == "quokka"
     box.accept()
     user.window.tasks.privacy.erase()
     user.click(user.dialog(FormDialog).confirm)
