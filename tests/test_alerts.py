@@ -10,8 +10,11 @@ from hypothesis import strategies as st
 
 from deprisk_desktop.analysis import detection, replay
 from deprisk_desktop.analysis.policies import POLICIES, Policy, preset_met
+from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.gui.workspace import PAGES
+from deprisk_desktop.importers.truth import read_truth
+from deprisk_desktop.store import threads as stored_threads
 from deprisk_desktop.study import alerting, browsing, labelling
 from deprisk_desktop.study.scoring import Scorer
 
@@ -147,3 +150,25 @@ def test_the_view(add, project, user, tmp_path):
     assert "by round 7.5" in user.settle().alerts.summary.text()
     view.tabs.setCurrentIndex(1)
     assert user.settle().alerts.pages[0].table.rowCount() == 6
+
+
+def test_the_servers_rounds_keep_their_numbers_when_a_thread_comes_again(add, project):
+    comments = [{"commentId": f"c{n}", "parent": "s", "author": "ann", "body": f"Reply {n}"} for n in range(3)]
+    for number, so_far in ((0, 1), (1, 2), (3, 3)):
+        sent = {"submissionId": "s", "author": "bo", "title": "Hi", "number": number, "targetSubject": "ann"}
+        add(json.dumps([sent | {"comments": comments[:so_far]}]), f"round{number}.json")
+    with project.reading() as db:
+        threads = np.fromiter(stored_threads.rounds(db), replay.THREADS)
+    assert replay.Rounds.of(browsing.read_results(project, None), threads).round.tolist() == [1, 2, 4]
+
+
+@pytest.mark.parametrize(
+    "content", ["a 1\nb 0", "sep=;\nwho;label\na;1,0\nb;0,0\n;\n", '"a","yes"\r\n"b","no"', "0,a,1\n", "a 2\nb 0"]
+)
+def test_a_truth_file_is_read_rightly_or_refused(tmp_path, content):
+    (path := tmp_path / "truth.csv").write_text(content)
+    if content[:3] in ("0,a", "a 2"):
+        with pytest.raises(DepRiskError, match="row 1"):
+            list(read_truth(path))
+    else:
+        assert [(each.subject, each.positive) for each in read_truth(path)] == [("a", True), ("b", False)]

@@ -16,7 +16,7 @@ from deprisk_desktop.gui.dialogs.base import FormDialog
 from deprisk_desktop.gui.dialogs.sampling import SampleDialog
 from deprisk_desktop.gui.workspace import PAGES
 from deprisk_desktop.store import posts as stored_posts
-from deprisk_desktop.study import browsing, coding, evaluating, labelling, packets, projects, runs, sampling
+from deprisk_desktop.study import browsing, choosing, coding, evaluating, labelling, packets, projects, runs, sampling
 from deprisk_desktop.study.schemes import find_scheme
 
 RISK, LEVELS = find_scheme("risk"), ("Low", "Medium", "High")
@@ -54,6 +54,7 @@ def test_agreement_disagreements_and_an_ensemble(rated, cli, tmp_path):
     cli("ensemble", "study.deprisk", "one", "two", "--rule", "cautious", "--name", "both")
     cli("export", "study.deprisk", "out.csv", "--run", "both")
     assert [row["risk"] for row in read_csv(tmp_path / "out.csv")][:6:5] == ["Medium", "High"]
+    assert "in common" in cli("evaluate", "study.deprisk", "--run", "one", "--gold", "both", ok=False).err
     assert "one trial" in cli("agree", "study.deprisk", "one", ok=False).err
 
 
@@ -83,6 +84,17 @@ def test_chosen_posts_stay_out_of_estimates_and_the_model_is_corrected(project, 
     cli("report", "study.deprisk", "report.html")
     page = (tmp_path / "report.html").read_text()
     assert all(words in page for words in ("Corrected rates", "Krippendorff", "Calibration", "stratified by band"))
+
+
+def test_only_coded_samples_of_that_codebook_say_whom_codes_speak_for(rated, project):
+    draw(project, scheme=find_scheme(), coders=("Ann",), size=20)
+    half = choosing.filtered(browsing.read_results(project, None), Scope(where="arm=a"))
+    sampling.draw(project, half, RISK, SampleOrder(10, ("Bo",)), Scope())
+    posts = np.arange(1, 61)
+    coded = np.isin(posts, code_all(project, sampling.queues(project)[-1], lambda _: [0]))
+    with project.reading() as db:
+        framed, weight = sampling.weights(db, RISK, posts, coded)
+    assert (framed.sum(), set(weight[coded])) == (30, {3})
 
 
 def test_a_packet_goes_to_a_coder_and_back(rated, project, cli, tmp_path):

@@ -7,18 +7,30 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from conftest import MIXED, read_csv
+from conftest import MIXED, SHORT_DEMO, read_csv
 
 from deprisk_desktop.analysis.overview import overview
 from deprisk_desktop.domain.errors import CancelledError, DepRiskError
 from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.domain.orders import Order, Prompting, Scope
+from deprisk_desktop.inference import worker
 from deprisk_desktop.inference.chat import Chat
 from deprisk_desktop.inference.language_model import LanguageModel
 from deprisk_desktop.library import catalogue
 from deprisk_desktop.raters import probes
 from deprisk_desktop.reports import charts
-from deprisk_desktop.study import browsing, checking, evaluating, labelling, planning, prompting, runs
+from deprisk_desktop.store import packs
+from deprisk_desktop.study import (
+    browsing,
+    checking,
+    evaluating,
+    evidence,
+    importing,
+    labelling,
+    planning,
+    prompting,
+    runs,
+)
 from deprisk_desktop.study.schemes import find_scheme
 
 POSTS = "text,level\n" + "".join(
@@ -191,3 +203,43 @@ def test_a_built_in_question_is_probed_and_calibrated_beside_ones_own(project, a
     checked = prompting.check(project, scheme, recipe, Job()).probes
     assert {"Risk", "Sadness"} <= checked.separations.keys()
     assert len(set(recipe["calibration"]["biases"][:3])) == 3
+
+
+def test_new_weights_and_post_heads_relabel_from_what_is_stored(project, add, model, monkeypatch):
+    monkeypatch.setattr(packs, "ROWS", 7)
+    add("\n".join(SHORT_DEMO.splitlines()[:31]))
+    risk = labelling.label(project, Order("risk")).run
+    emotions = labelling.label(project).run
+    heavier = replace(
+        emotions.scheme, name="heavier", questions=tuple(replace(q, weight=2) for q in emotions.scheme.questions)
+    )
+    with monkeypatch.context() as without_the_encoder:
+        without_the_encoder.setattr(worker, "_Child", None)
+        again, reweighted = (
+            labelling.label(project, order).run for order in (Order("risk", name="again"), Order(heavier))
+        )
+    first, second, third, fourth = (browsing.read_results(project, run) for run in (risk, again, emotions, reweighted))
+    np.testing.assert_allclose(first.probabilities, second.probabilities, atol=2e-4)
+    np.testing.assert_array_equal(fourth.score, 2 * third.answers.sum(axis=1))
+    post = int(first.post[first.score.argmax()])
+    assert (
+        evidence.with_evidence(project, again, post, Job()).rating.evidence
+        == browsing.read_post(project, risk, post).rating.evidence
+        != {}
+    )
+
+
+def test_packed_columns_follow_the_rows(project, add, monkeypatch):
+    monkeypatch.setattr(packs, "ROWS", 4)
+    for name in "abc":
+        add(
+            "text,emotions\n" + "".join(f"{name} {n},{'anger' if name == 'b' else '[]'}\n" for n in range(6)),
+            f"{name}.csv",
+        )
+    (gold,) = runs.list_runs(project)
+    assert browsing.read_results(project, gold).score.tolist() == [0] * 6 + [1] * 6 + [0] * 6
+    importing.undo(project, 1)
+    results = browsing.read_results(project, gold)
+    assert (results.post.tolist(), results.score.tolist()) == (list(range(7, 19)), [1] * 6 + [0] * 6)
+    with project.reading() as db:
+        assert db.table("packs").count == 6

@@ -42,7 +42,15 @@ class User:
         space = self.window.workspace
         for _ in range(2):  # drawing starts a moment after reading ends
             self.qtbot.wait(40)
-            self.wait(lambda: space.snapshot and not space.jobs.busy and space.reading.idle and space.drawing.idle)
+            self.wait(
+                lambda: (
+                    space.snapshot
+                    and not space.jobs.busy
+                    and space.reading.idle
+                    and space.drawing.idle
+                    and space.finding.idle
+                )
+            )
         return space
 
     def click_mark(self, canvas, number):

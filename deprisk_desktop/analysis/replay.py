@@ -18,7 +18,7 @@ ORDINARY_RATE = 0.03  # the most mean distress that is ordinary
 TROUBLED_RATES = (0.1, 0.25)
 # Where distress starts to count, and counts in full: on the weighted mean probability, and on a grave answer's.
 BROAD, PLAIN = (0.44, 0.48), (0.62, 0.7)
-THREADS = np.dtype([("person", "i8"), ("thread", "i8"), ("post", "i8")])
+THREADS = np.dtype([("person", "i8"), ("round", "i8"), ("post", "i8")])
 MOST_BEHIND = 10
 
 
@@ -40,12 +40,11 @@ class Rounds:
         number = np.zeros(len(order), int)
         rounds = np.zeros(len(people), int)
         if len(threads):  # they come after any other writings
-            owner, opens = np.searchsorted(people, threads["person"]), np.diff(threads["thread"], prepend=-1) != 0
-            place = opens.cumsum() - opens.cumsum()[np.searchsorted(owner, owner)] + 1
+            np.maximum.at(rounds, np.searchsorted(people, threads["person"]), threads["round"].clip(1))
             by_post = np.zeros(max(results.post.max(initial=0), threads["post"].max()) + 1, int)
-            by_post[threads["post"]] = place
+            by_post[threads["post"][::-1]] = threads["round"][::-1].clip(1)  # a post counts where it first appears
             order = order[np.lexsort((by_post[results.post[order]], results.person[order]))]
-            number, rounds = by_post[results.post[order]], np.bincount(owner[opens], minlength=len(people))
+            number = by_post[results.post[order]]
         row = np.searchsorted(people, results.person[order])
         alone = np.bincount(row[number == 0], minlength=len(people))
         first = np.searchsorted(row, np.arange(len(people)))

@@ -13,10 +13,15 @@ from deprisk_desktop.domain.wording import counted, duration, shortened
 if TYPE_CHECKING:
     from deprisk_desktop.domain.orders import Order
     from deprisk_desktop.study.planning import Plan
+    from deprisk_desktop.study.projects import Project
 
 order_options = options.combined(
     click.option(
-        "--scheme", metavar="NAME_OR_FILE", help="emotions (the default), risk, depression, mind, or your own."
+        "--scheme",
+        "schemes",
+        metavar="NAME_OR_FILE",
+        multiple=True,
+        help="emotions (the default), risk, depression, mind, or your own.",
     ),
     click.option("--model", metavar="NAME_OR_GGUF", default="starter", help="starter, a language model or a head."),
     options.filters,
@@ -41,6 +46,7 @@ def order_of(
     prompt: Path | None,
     examples_from: str | None,
     example_count: int,
+    schemes: tuple[str, ...],
     **rest: Any,
 ) -> Order:
     from deprisk_desktop.domain.orders import Order, Prompting
@@ -49,7 +55,9 @@ def order_of(
     instructions = read_small_text(prompt) if prompt else None
     prompting = Prompting(method, trials, temperature, definitions, instructions, examples_from, example_count)
     scope = options.take_scope(rest)
-    return Order(scope=scope, prompting=prompting, **rest)
+    if len(schemes) > 1:
+        raise click.UsageError("Give one --scheme.")
+    return Order(next(iter(schemes), None), scope=scope, prompting=prompting, **rest)
 
 
 def announce(plan: Plan) -> None:
@@ -65,22 +73,31 @@ def announce(plan: Plan) -> None:
 def label(path: Path, **given: Any) -> None:
     """Label the posts, going on where an earlier run stopped.
 
-    The first use of the starter model downloads it (134 MB).
+    The first use of the starter model downloads it (134 MB). Give --scheme again for several at once.
     """
+    # The emotions need each sentence, and come first: other schemes are then answered from the stored vectors.
+    schemes = sorted(dict.fromkeys(given.pop("schemes")), key=lambda name: name != "emotions")
+    if len(schemes) > 1 and given["name"]:
+        raise click.UsageError("Each scheme makes a run of its own, so --name is for one scheme at a time.")
+    orders = [order_of(schemes=tuple(schemes[n : n + 1]), **given) for n in range(len(schemes) or 1)]
+    with terminal.unlock(path) as project:
+        for order in orders:
+            _label(project, order)
+
+
+def _label(project: Project, order: Order) -> None:
     from deprisk_desktop.cli import summary
     from deprisk_desktop.study import browsing, labelling
 
-    order = order_of(**given)
-    with terminal.unlock(path) as project:
-        with terminal.watched_job() as job:
-            report = labelling.label(project, order, job, announce)
-        earlier = f"; {report.earlier:,} were done before" if report.earlier else ""
-        click.echo(
-            f'Run "{report.run.name}": read {counted(report.labelled, "post")} in {duration(report.seconds)}{earlier}.'
-        )
-        summary.print_bands(results := browsing.read_results(project, report.run))
-        if not report.run.scheme.weighted:
-            summary.print_labels(results)
+    with terminal.watched_job() as job:
+        report = labelling.label(project, order, job, announce)
+    earlier = f"; {report.earlier:,} were done before" if report.earlier else ""
+    click.echo(
+        f'Run "{report.run.name}": read {counted(report.labelled, "post")} in {duration(report.seconds)}{earlier}.'
+    )
+    summary.print_bands(results := browsing.read_results(project, report.run))
+    if not report.run.scheme.weighted:
+        summary.print_labels(results)
 
 
 @click.command("try")

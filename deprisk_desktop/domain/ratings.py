@@ -12,11 +12,13 @@ NO_WORDS = "no words"
 REMOVED = "removed or deleted"
 NOT_ENGLISH = "not in English"
 NO_ANSWER = "no usable answer"
-TIED = "a tied vote"
+CANNOT_CODE = "cannot code"
 # and these describe a post that a run has not touched.
 NOT_LABELLED = "not labelled yet"
 NOT_ANNOTATED = "not annotated"
 NOT_SELECTED = "not selected"
+TIED = "a tied vote"
+CAUSES = ("", NO_WORDS, REMOVED, NOT_ENGLISH, NO_ANSWER, CANNOT_CODE, NOT_ANNOTATED)  # stored by place: add at the end
 UNTOUCHED = (NOT_LABELLED, NOT_ANNOTATED, NOT_SELECTED)
 
 IMPORTED, PERSON, ENSEMBLE = "imported", "person", "ensemble"  # raters that are no model

@@ -11,7 +11,6 @@ RANDOM, AGREEMENT, TEACH, RISK = "random", "agreement", "teach", "risk"
 PURPOSES = {RANDOM: "A random sample", TEACH: "Posts that would teach most", RISK: "The highest-risk posts"}
 CHOSEN = (TEACH, RISK)
 BAND = "band"  # as strata: the bands of a model's run
-CANNOT_CODE = "cannot code"
 LONGEST_NOTE = 5000
 
 

@@ -16,6 +16,7 @@ from deprisk_desktop.gui.widgets.basics import show_error
 from deprisk_desktop.gui.widgets.post_panel import PostPanel
 from deprisk_desktop.gui.workspace import PAGES, Workspace
 from deprisk_desktop.study import demo, encoding, evidence, labelling, library, planning, shelf
+from deprisk_desktop.study.browsing import ShownPost
 from deprisk_desktop.study.planning import Plan, UnfitModelError
 
 LONG_JOB_SECONDS = 60
@@ -31,6 +32,7 @@ class RunTasks(QObject):
         workspace.teach_chosen.connect(self.teach)
         for panel in (workspace.posts.panel, workspace.people.page.panel):
             panel.evidence_wanted.connect(functools.partial(self._find_evidence, panel))
+            panel.evidence_due.connect(functools.partial(self._fill_in_evidence, panel))
 
     def go_on(self) -> None:
         """With the run that the job bar speaks of, or else with the starter model on the emotions."""
@@ -104,6 +106,17 @@ class RunTasks(QObject):
         if self._workspace.models.isVisible():
             self._workspace.pages.setCurrentRow(PAGES.index("Overview"))
         self._jobs.start("Loading the model", work, stop_text="Pause")
+
+    def _fill_in_evidence(self, panel: PostPanel, run: Run, post: int) -> None:
+        """Unasked, so it downloads nothing; where it cannot, the panel offers its button."""
+
+        def find() -> ShownPost | None:
+            return None if encoding.download_needed() else evidence.with_evidence(self._project, run, post, Job())
+
+        def show(found: object) -> None:
+            panel.show_evidence(run, post, found) if isinstance(found, ShownPost) else panel.find_evidence.show()
+
+        self._workspace.finding.request(panel, find, show, show)
 
     def _find_evidence(self, panel: PostPanel, run: Run, post: int) -> None:
         if self._jobs.free():

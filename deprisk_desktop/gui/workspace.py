@@ -50,7 +50,7 @@ class Workspace(QWidget):
         self.snapshot: Snapshot | None = None
         self._watcher = Watcher(project)
         self._chosen_run: int | None = None
-        self.reading, self.drawing = Lane(self), Lane(self)
+        self.reading, self.drawing, self.finding = Lane(self), Lane(self), Lane(self)
         self.drawing.failed.connect(lambda error: show_error(self, error))
         self.reading.failed.connect(self._stop_watching)
 
@@ -128,7 +128,7 @@ class Workspace(QWidget):
             dialog.reject()
         self.jobs.shut()
         self.review.desk.shut()
-        for lane in (self.reading, self.drawing, self.models.lane):
+        for lane in (self.reading, self.drawing, self.finding, self.models.lane):
             lane.close()
         self.project.close()
 

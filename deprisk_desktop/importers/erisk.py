@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from deprisk_desktop.domain.posts import IncomingPost, Item, RowProblem, Thread, Truth, Turn
@@ -65,9 +66,11 @@ class EriskThreads(Layout):
                 yield RowProblem(row, "names no subject")
             else:
                 number = as_number(thread.get("number"))
-                yield self._thread(
+                found = self._thread(
                     row, subject, name, row if number is None else int(number) + 1, [opening, *_comments(thread)]
                 )
+                # The server may send a thread again in a later round, with more in it.
+                yield found if number is None else replace(found, name=f"{name}, round {found.round}")
 
     def _owner(self) -> str | None:
         """The file form marks the subject's turns. A file with none has only its name."""

@@ -169,6 +169,17 @@ def _privacy(db: Database) -> None:
         db.execute(statement)
 
 
+def _packs(db: Database) -> None:
+    for statement in (
+        # Copies of rows as whole columns, which are read far more quickly. Run 0 is the posts themselves.
+        "CREATE TABLE packs (run INTEGER NOT NULL, last INTEGER NOT NULL, columns BLOB NOT NULL, UNIQUE (run, last))",
+        "CREATE INDEX ratings_of_run ON ratings (run)",
+        "CREATE TRIGGER post_gone AFTER DELETE ON posts BEGIN DELETE FROM packs WHERE run = 0; END",
+        "CREATE TRIGGER rating_gone AFTER DELETE ON ratings BEGIN DELETE FROM packs WHERE run = old.run; END",
+    ):
+        db.execute(statement)
+
+
 STEPS: list[Callable[[Database], None]] = [
     _first_format,
     _language_models,
@@ -177,6 +188,7 @@ STEPS: list[Callable[[Database], None]] = [
     _review,
     _alerts,
     _privacy,
+    _packs,
 ]
 
 

@@ -9,7 +9,7 @@ from sqlite_utils import Database
 
 from deprisk_desktop.domain.posts import TIMELINE_KIND
 from deprisk_desktop.domain.results import Names
-from deprisk_desktop.store import fields, participants
+from deprisk_desktop.store import fields, packs, participants
 
 COLUMNS = np.dtype(
     [("post", "i8"), ("person", "i4"), ("community", "i4"), ("dataset", "i4"), ("time", "f8"), ("position", "f8")]
@@ -18,14 +18,25 @@ COLUMNS = np.dtype(
 
 def columns(db: Database) -> np.ndarray:
     """A record for each post, in import order. A participant's accounts are one person."""
-    sql = """SELECT id, coalesce(person, 0), coalesce(community, 0), dataset, time, position
-             FROM posts ORDER BY id"""
-    posts = np.fromiter(db.execute(sql), COLUMNS)
+    packed = (rows for _, rows in packs.read(db, packs.POSTS))
+    posts = np.concatenate([np.empty(0, COLUMNS), *packed, _unpacked(db)], dtype=COLUMNS)
     if merged := participants.merged(db):
         people = np.arange(max(posts["person"].max(initial=0), *merged) + 1)
         people[list(merged)] = [first for first, _ in merged.values()]
         posts["person"] = people[posts["person"]]
     return posts
+
+
+def pack(db: Database) -> None:
+    rows = _unpacked(db)
+    for end in range(packs.ROWS, len(rows) + 1, packs.ROWS):
+        packs.add(db, packs.POSTS, int(rows["post"][end - 1]), rows[end - packs.ROWS : end])
+
+
+def _unpacked(db: Database) -> np.ndarray:
+    sql = """SELECT id, coalesce(person, 0), coalesce(community, 0), dataset, time, position
+             FROM posts WHERE id > ? ORDER BY id"""
+    return np.fromiter(db.execute(sql, [packs.last_of(db, packs.POSTS)]), COLUMNS)
 
 
 def names(db: Database, posts: np.ndarray) -> Names:

@@ -13,7 +13,7 @@ import sqlcipher3
 from sqlite_utils import Database
 
 from deprisk_desktop.domain import errors
-from deprisk_desktop.store import copies, migrations
+from deprisk_desktop.store import copies, migrations, posts, runs
 from deprisk_desktop.store.keys import PAGE_BYTES, Key, new_salt
 
 # SQLite's primary result codes.
@@ -137,7 +137,11 @@ class Project:
 
     def renew(self) -> None:
         """Say that posts or people have changed, and not merely ratings grown, so that readers start again."""
-        self.set_setting("generation", (self.setting("generation") or 0) + 1)
+        with self.brief_transaction() as db:
+            self.set_setting("generation", (self.setting("generation") or 0) + 1)
+            posts.pack(db)
+            for run in runs.all_runs(db):
+                runs.pack(db, run)
 
     def revision(self) -> int:
         """Changes when another thread or process commits. Compare values from one thread only."""
@@ -158,6 +162,7 @@ class Project:
                     copies.back_up(self, Path(f"{self.path}.format-{version}.backup"))
                 with self.transaction() as db:
                     migrations.migrate(db)
+                    self.renew()
         self._keep_a_journal()
         with contextlib.suppress(errors.ProjectBusyError):  # the next opening will do it
             copies.finish(self)

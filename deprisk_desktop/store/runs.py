@@ -2,23 +2,17 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from sqlite_utils import Database
 
-from deprisk_desktop.domain.ratings import Rating, Run, Span
+from deprisk_desktop.domain.ratings import CAUSES, Rating, Run, Span
 from deprisk_desktop.domain.schemes import Scheme
+from deprisk_desktop.store import packs
+from deprisk_desktop.store import posts as stored_posts
 
 NUMBERS = np.dtype("<f4")
-
-
-class RatingColumns(NamedTuple):
-    last_id: int
-    post: np.ndarray
-    answers: np.ndarray
-    probabilities: np.ndarray
-    not_rated: list[str]
 
 
 def all_runs(db: Database) -> list[Run]:
@@ -92,6 +86,15 @@ def copy_ratings(db: Database, source: Run, target: Run) -> None:
     db.execute("INSERT INTO samples SELECT ?, post FROM samples WHERE run = ?", [target.id, source.id])
 
 
+def copy_answers(db: Database, source: Run, target: Run, posts: Sequence[int]) -> None:
+    columns = "post, answers, probabilities, evidence, not_rated"
+    db.execute(
+        f"""INSERT INTO ratings (run, {columns})
+            SELECT ?, {columns} FROM json_each(?) CROSS JOIN ratings ON post = value AND run = ?""",
+        [target.id, json.dumps(posts), source.id],
+    )
+
+
 def take_ratings(theirs: Database, source: Run, db: Database, target: Run, ours: Mapping[int, int]) -> int:
     """From another file, whose posts `ours` renumbers. Returns how many were new."""
     columns = "post, answers, probabilities, evidence, not_rated, trials"
@@ -103,30 +106,45 @@ def take_ratings(theirs: Database, source: Run, db: Database, target: Run, ours:
 
 
 def unrated_posts(db: Database, run: Run) -> list[int]:
-    sql = "SELECT id FROM posts WHERE NOT EXISTS (SELECT 1 FROM ratings WHERE post = posts.id AND run = ?) ORDER BY id"
-    return [post for (post,) in db.execute(sql, [run.id])]
+    rated = np.concatenate([np.empty(0, int), *(rows["post"] for _, rows in rating_columns(db, run))])
+    return (every := stored_posts.columns(db)["post"])[~np.isin(every, rated)].tolist()
 
 
-def rating_columns(db: Database, run: Run, after: int = 0) -> Iterator[RatingColumns]:
-    """The run's ratings made later than `after`, some thousands at a time."""
-    widths = len(run.scheme.questions), len(run.scheme.labels)
-    no_answers, no_chances = (_blob(np.full(width, np.nan)) for width in widths)
-    cursor = db.execute(
-        """SELECT id, post, coalesce(answers, ?), coalesce(probabilities, ?), coalesce(not_rated, '')
-           FROM ratings WHERE id > ? AND +run = ? ORDER BY id""",
-        [no_answers, no_chances, after, run.id],
+def rating_columns(db: Database, run: Run, after: int = 0) -> Iterator[tuple[int, np.ndarray]]:
+    """The run's ratings made later than `after`, some thousands at a time: the last one's id, and their records."""
+    yield from packs.read(db, run.id, after)
+    yield from _unpacked(db, run, max(after, packs.last_of(db, run.id)))
+
+
+def pack(db: Database, run: Run) -> None:
+    after = packs.last_of(db, run.id)
+    if db.execute("SELECT count(*) FROM ratings WHERE run = ? AND id > ?", [run.id, after]).fetchone()[0] >= packs.ROWS:
+        for last, rows in _unpacked(db, run, after):
+            if len(rows) == packs.ROWS:
+                packs.add(db, run.id, last, rows)
+
+
+def _unpacked(db: Database, run: Run, after: int) -> Iterator[tuple[int, np.ndarray]]:
+    """A record's `cause` is 0 if it is rated, and otherwise its place among `CAUSES`."""
+    widths = {"answers": len(run.scheme.questions), "probabilities": len(run.scheme.labels)}
+    record = np.dtype(
+        [("post", "<i8"), ("cause", "u1"), *((name, NUMBERS, (width,)) for name, width in widths.items())]
     )
-    while rows := cursor.fetchmany(5000):
-        ids, posts, *blobs, causes = zip(*rows, strict=True)
-        answers, probabilities = (
-            np.frombuffer(b"".join(column), NUMBERS).reshape(len(rows), width)
-            for column, width in zip(blobs, widths, strict=True)
-        )
-        yield RatingColumns(ids[-1], np.array(posts), answers, probabilities, list(causes))
+    cursor = db.execute(
+        """SELECT id, post, coalesce(not_rated, ''), coalesce(answers, ?), coalesce(probabilities, ?)
+           FROM ratings WHERE run = ? AND id > ? ORDER BY id""",
+        [*(_blob(np.full(width, np.nan)) for width in widths.values()), run.id, after],
+    )
+    while rows := cursor.fetchmany(packs.ROWS):
+        (ids, posts, causes, *blobs), records = zip(*rows, strict=True), np.empty(len(rows), record)
+        records["post"], records["cause"] = posts, list(map(CAUSES.index, causes))
+        for (name, width), column in zip(widths.items(), blobs, strict=True):
+            records[name] = np.frombuffer(b"".join(column), NUMBERS).reshape(len(rows), width)
+        yield ids[-1], records
 
 
 def _blob(numbers: np.ndarray | None) -> bytes | None:
-    return None if numbers is None else numbers.astype(NUMBERS).tobytes()
+    return None if numbers is None else np.asarray(numbers, NUMBERS).tobytes()
 
 
 def _evidence(stored: str | None) -> dict[str, list[Span]]:

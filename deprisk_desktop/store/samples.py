@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlite_utils import Database
 
-from deprisk_desktop.domain.ratings import Rating, Run
-from deprisk_desktop.domain.samples import CANNOT_CODE, Code, Sample
+from deprisk_desktop.domain.ratings import CANNOT_CODE, Rating, Run
+from deprisk_desktop.domain.samples import Code, Sample
 from deprisk_desktop.store import runs
 
 

@@ -11,23 +11,18 @@ def add_thread(
     db: Database, origin: int, person: int, thread: Thread, posts: Sequence[int | None], hashed: Callable[[str], bytes]
 ) -> None:
     """`posts` are the stored ones, by turn. The subject's own words are kept only there."""
-    sql = "INSERT OR IGNORE INTO threads (import, person, name, round) VALUES (?, ?, ?, ?)"
-    if (added := db.execute(sql, [origin, person, thread.name, thread.round])).rowcount:
-        db.conn.executemany(
-            "INSERT INTO turns (thread, name, parent, speaker, post, text, author) VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (
-                (
-                    added.lastrowid,
-                    turn.name,
-                    turn.parent,
-                    turn.speaker,
-                    post,
-                    turn.text if turn.speaker else None,
-                    turn.author and hashed(turn.author),
-                )
-                for turn, post in zip(thread.turns, posts, strict=True)
-            ),
-        )
+    row = [person, thread.name, thread.round, origin]
+    db.execute("INSERT OR IGNORE INTO threads (person, name, round, import) VALUES (?, ?, ?, ?)", row)
+    (number,) = db.execute("SELECT id FROM threads WHERE person = ? AND name = ?", row[:2]).fetchone()
+    known = {name for (name,) in db.execute("SELECT name FROM turns WHERE thread = ?", [number])}
+    db.conn.executemany(
+        "INSERT INTO turns (thread, name, parent, speaker, post, text, author) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        (
+            (number, t.name, t.parent, t.speaker, post, t.text if t.speaker else None, t.author and hashed(t.author))
+            for t, post in zip(thread.turns, posts, strict=True)
+            if t.name not in known
+        ),
+    )
 
 
 def conversation_of(db: Database, post: int) -> list[tuple[int | None, Turn]]:
@@ -39,10 +34,10 @@ def conversation_of(db: Database, post: int) -> list[tuple[int | None, Turn]]:
 
 
 def rounds(db: Database) -> Iterable[tuple[int, int, int]]:
-    """In order, the person, the thread and each of their posts in it, or 0 if they wrote nothing there."""
+    """In order, the person, the thread's round and each of their posts in it, or 0 if they wrote nothing there."""
     return db.execute(
         """SELECT coalesce((SELECT min(id) FROM people AS alike WHERE study_id = people.study_id), person),
-                  threads.id, coalesce(post, 0)
+                  round, coalesce(post, 0)
            FROM threads JOIN people ON people.id = person LEFT JOIN turns ON thread = threads.id AND post NOTNULL
            ORDER BY 1, round, threads.id"""
     )

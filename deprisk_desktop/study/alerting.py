@@ -34,6 +34,8 @@ from deprisk_desktop.study.scoring import Scorer
 
 __all__ = ["FollowUp"]
 
+UNSCORED = -100.0  # in a decision file, below anyone who has a score
+
 
 def rated(project: Project, run_name: str | None, job: Job) -> Results:
     """A named run as it stands. Otherwise the latest model's severity, or the starter's, once it has rated all."""
@@ -72,6 +74,8 @@ def replayed(project: Project, results: Results, scorer: Scorer, job: Job, truth
     elif scorer.name == scoring.TRAINED:
         scores = scoring.from_truth(project, rounds, truth, job)
         title += f", cross-validated by person in {scoring.FOLDS} folds"
+        least = 1 / (np.sum(truth == 0) * (1 - 1 / scoring.FOLDS) + 1)
+        title += f"; so many controls can set a false-alert rate no lower than {least:.1%}"
     else:
         scores, title = (
             scoring.from_ratings(rounds),
@@ -135,10 +139,16 @@ def names(project: Project, replay: Replay, source_ids: bool) -> list[str]:
 def write_decisions(project: Project, replay: Replay, policy: Policy, folder: Path, source_ids: bool, job: Job) -> int:
     """eRisk's, a file a round, with everyone in each. Returns the number of rounds."""
     scores, nicks = replay.scores, names(project, replay, source_ids)
-    alerts, last, rows = scores.alert_rounds(policy), np.zeros(len(nicks)), np.flatnonzero(replay.shown).tolist()
+    alerts, last, rows = (
+        scores.alert_rounds(policy),
+        np.full(len(nicks), UNSCORED),
+        np.flatnonzero(replay.shown).tolist(),
+    )
     order, rounds = np.argsort(scores.round, kind="stable"), int(scores.rounds.rounds[rows].max(initial=0))
     edges, values = np.searchsorted(scores.round[order], np.arange(rounds + 1) + 1), replay.ranked_by(policy)
     folder.mkdir(parents=True, exist_ok=True)
+    for earlier in folder.glob("round_[0-9][0-9][0-9][0-9].json"):
+        earlier.unlink()
     for number in range(rounds):
         job.report("Writing the decisions", number, rounds, "rounds")
         now = order[edges[number] : edges[number + 1]]

@@ -1,6 +1,5 @@
 """Read results: a whole run as columns, a search, or one post with its evidence."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +12,7 @@ from deprisk_desktop.domain import mind
 from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.domain.measures import Measure, measures_of
 from deprisk_desktop.domain.posts import Turn
-from deprisk_desktop.domain.ratings import NOT_LABELLED, NOT_SELECTED, TIED, Rating, Run
+from deprisk_desktop.domain.ratings import CAUSES, NOT_LABELLED, NOT_SELECTED, TIED, Rating, Run
 from deprisk_desktop.domain.results import Names, Results
 from deprisk_desktop.domain.schemes import Scheme
 from deprisk_desktop.domain.wording import shortened
@@ -68,11 +67,10 @@ class ResultsReader:
                 answers[:known], probabilities[:known] = self._last.answers, self._last.probabilities
                 not_rated[:known] = self._last.not_rated
             columns = {name: np.ascontiguousarray(self._posts[name]) for name in stored_posts.COLUMNS.names or ()}
-            for part in stored_runs.rating_columns(db, run, last_rating) if run else ():
-                rows = np.searchsorted(columns["post"], part.post)
-                answers[rows], probabilities[rows] = part.answers, part.probabilities
-                not_rated[rows] = np.array(list(map(sys.intern, part.not_rated)), object)
-                last_rating = part.last_id
+            for last_id, part in stored_runs.rating_columns(db, run, last_rating) if run else ():
+                rows, last_rating = np.searchsorted(columns["post"], part["post"]), last_id
+                answers[rows], probabilities[rows] = part["answers"], part["probabilities"]
+                not_rated[rows] = np.array(CAUSES, object)[part["cause"]]
             marks = stored_changes.marks_of(db, run) if run and run.holds_changes else None
         columns |= {"answers": answers, "probabilities": probabilities, "not_rated": not_rated}
         results = Results(run, scheme, measures_of(scheme)[0], self._names, changes=answers[:, :0], **columns)

@@ -32,6 +32,8 @@ def coded_sample(project: Project, results: Results, gold: Run | None = None) ->
         raise DepRiskError("Only a model's rates are corrected. Choose a model's run.")
     if gold and not gold.scheme.asks_the_same_as(run.scheme):
         raise DepRiskError(f'"{gold.name}" answers other questions. Choose a run of {run.scheme.name}.')
+    if gold:
+        require_apart(run, gold, known)
     alike = [each for each in known if each.scheme.asks_the_same_as(run.scheme)]
     if not (coders := [gold] if gold else [each for each in alike if each.recipe["rater"] == PERSON]):
         raise DepRiskError(NO_SAMPLE)
@@ -41,12 +43,15 @@ def coded_sample(project: Project, results: Results, gold: Run | None = None) ->
         posts, answers = read[0].post, np.array([each.answers for each in read])
         for ensemble in (each for each in alike if each.members and each.coded and not gold):
             settled = np.isin(posts, [note.post for note in stored_samples.notes(db, ensemble)])
+            settled &= ~np.isnan(answers).all(axis=(0, 2))  # the others were picked for being disputed
             answers[:, settled] = reader.read(ensemble).answers[settled]
         # A model's errors on posts that it has learned from, or is shown, are too small.
         seen = np.isin(posts, learned_by(db, run, known))
         coded = ~np.isnan(answers).all(axis=(0, 2)) & ~seen
         framed, weight = (
-            sampling.weights(db, posts, coded) if coders[0].coded else (np.ones(len(posts), bool), coded * 1.0)
+            sampling.weights(db, run.scheme, posts, coded)
+            if coders[0].coded
+            else (np.ones(len(posts), bool), coded * 1.0)
         )
     rows = np.searchsorted(posts, results.post).clip(max=len(posts) - 1)
     if not (weight := weight[rows] * results.answered).any():
@@ -57,6 +62,17 @@ def coded_sample(project: Project, results: Results, gold: Run | None = None) ->
         not coders[0].coded
     )
     return Coded(source, framed[rows], weight, answers[:, rows[weight > 0]])
+
+
+def require_apart(run: Run, gold: Run, known: list[Run]) -> None:
+    def parts(whole: Run) -> set[int]:
+        return {whole.id}.union(*(parts(each) for each in known if each.id in whole.members))
+
+    if run != gold and parts(run) & parts(gold):
+        raise DepRiskError(
+            f'"{run.name}" and "{gold.name}" have a rater in common, who would agree with themselves. Take as gold a '
+            "coder, or an ensemble of coders alone."
+        )
 
 
 def learned_by(db: Any, run: Run, known: list[Run]) -> list[int]:

@@ -102,6 +102,12 @@ def rater_maker(
     return functools.partial(EncoderRater, gguf, scheme, sentence_head(), heads)
 
 
+def sole_post_head(scheme: Scheme, recipe: dict[str, Any]) -> PostHead | None:
+    """One that answers the whole scheme from a post's vector. Summaries need MIND's evidence, so that is always read."""
+    heads = [] if scheme.is_mind else [taught] if (taught := head_of(recipe)) else _shipped_heads(scheme)
+    return next((head for head in heads if head.scheme.names == scheme.names), None)
+
+
 def head_of(recipe: dict[str, Any]) -> PostHead | None:
     """The taught head that a run was made with, under whatever name it now has."""
     if "model" not in recipe:

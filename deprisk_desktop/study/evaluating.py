@@ -17,7 +17,7 @@ from deprisk_desktop.store import samples as stored_samples
 from deprisk_desktop.store.project import Project
 from deprisk_desktop.study import choosing, sampling
 from deprisk_desktop.study.browsing import ResultsReader
-from deprisk_desktop.study.correcting import learned_by
+from deprisk_desktop.study.correcting import learned_by, require_apart
 from deprisk_desktop.study.runs import list_runs
 
 
@@ -27,12 +27,13 @@ def evaluate(project: Project, run: Run, gold: Run, scope: Scope | None = None) 
         raise DepRiskError(
             f'"{run.name}" and "{gold.name}" answer different questions. Choose runs of one scheme (--run and --gold).'
         )
-    reader = ResultsReader(project)
+    reader, known = ResultsReader(project), list_runs(project)
+    require_apart(run, gold, known)
     with project.reading() as db:  # both must see the same posts
         rated, truth = reader.read(run), reader.read(gold)
-        lessons, weight = learned_by(db, run, list_runs(project)), np.ones(len(truth))
+        lessons, weight = learned_by(db, run, known), np.ones(len(truth))
         if gold.coded:
-            weight = sampling.weights(db, truth.post, truth.answered).weight
+            weight = sampling.weights(db, gold.scheme, truth.post, truth.answered).weight
             weight = weight if weight.any() else 1.0 * ~np.isin(truth.post, stored_samples.drawn_for(db, *CHOSEN))
     inside = truth.answered & choosing.selection_of(scope or Scope(), truth.names).admits(vars(truth), truth.names)
     both = rated.answered & inside

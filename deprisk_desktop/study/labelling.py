@@ -15,7 +15,7 @@ from deprisk_desktop.inference.worker import map_in_child
 from deprisk_desktop.store import posts as stored_posts
 from deprisk_desktop.store import runs as stored_runs
 from deprisk_desktop.store.project import Project
-from deprisk_desktop.study import audit, choosing, encoding, planning
+from deprisk_desktop.study import audit, choosing, encoding, planning, relabelling
 from deprisk_desktop.study.planning import Plan
 from deprisk_desktop.study.runs import unused_name
 
@@ -69,11 +69,16 @@ def carry_out(project: Project, plan: Plan, job: Job, started: Callable[[Run], o
         started(run)
         done = earlier = plan.selected - len(waiting)
         job.report(STAGE, done, plan.selected)
-        with contextlib.closing(rate(project, run.recipe["rater"], plan.rater, waiting, job)) as batches:
+        unread = set(waiting)
+        for posts in relabelling.from_what_is_stored(project, run, waiting):
+            unread.difference_update(posts)
+            job.report(STAGE, done := done + len(posts), plan.selected)
+        with contextlib.closing(rate(project, run.recipe["rater"], plan.rater, sorted(unread), job)) as batches:
             for posts, ratings, vectors in batches:
                 with project.transaction() as db:
                     stored_runs.add_ratings(db, run, zip(posts, ratings, strict=True))
                     encoding.keep_vectors(db, run.scheme, vectors)
+                    stored_runs.pack(db, run)
                 job.report(STAGE, done := done + len(posts), plan.selected)
     return LabelReport(run, len(waiting), earlier, time.monotonic() - began)
 

@@ -76,7 +76,7 @@ def work(packet: Project, job: Job) -> int:
 
 def merge(project: Project, path: Path, passphrase: str, job: Job) -> list[str]:
     """What the project has already stays, unless its coder has changed it since. Returns what happened."""
-    added = Counter[str]()
+    added, waiting = Counter[str](), 0
     with projects.open_project(path, passphrase) as packet, packet.reading() as theirs, project.transaction() as db:
         if packet.setting("packet") != _seal(project.setting("secret"), b"packet"):
             raise DepRiskError(f"{path.name} is not a packet of this project. Merge it into the one that made it.")
@@ -87,6 +87,7 @@ def merge(project: Project, path: Path, passphrase: str, job: Job) -> list[str]:
         ours = {post: known[token] for post, token in tokens.items() if token in known}
         for run in stored_runs.all_runs(theirs):
             job.report(f"Merging {path.name}")
+            waiting = max(waiting, len(stored_runs.unrated_posts(theirs, run)))
             if run.recipe["rater"] == PERSON:
                 own = sampling.coder_run(db, run.recipe["coder"], run.scheme)
                 added[own.name] += _merge_codes(theirs, run, db, own, ours)
@@ -94,8 +95,10 @@ def merge(project: Project, path: Path, passphrase: str, job: Job) -> list[str]:
                 own = _same_run(db, run)
                 added[own.name] += stored_runs.take_ratings(theirs, run, db, own, ours)
         stored_vectors.take_vectors(theirs, db, ours)
+        project.renew()
         audit.record(project, "merge", counted(added.total(), "rating"), path)
     lines = [f'{path.name}: added {counted(number, "rating")} to "{name}".' for name, number in added.items()]
+    lines += [f"{path.name} still has {counted(waiting, 'post')} with no rating."] * bool(waiting)
     gone = len(tokens) - len(ours)
     return lines + [f"Passed over {counted(gone, 'post')} that this project does not hold."] * bool(gone)
 

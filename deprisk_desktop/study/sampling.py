@@ -76,8 +76,11 @@ def keep(
     db: Any, name: str | None, purpose: str, design: dict[str, Any], results: Results,
     rows: np.ndarray, strata: np.ndarray,
 ) -> Sample:  # fmt: skip
+    """A coder sees its name, so by default that does not say what the model made of the posts."""
     taken = [sample.name for sample in stored.all_samples(db)]
-    if (name := checked_name(name or unused_name(purpose, taken), "A sample")) in taken:
+    if (
+        name := checked_name(name or unused_name("queue" if purpose in CHOSEN else purpose, taken), "A sample")
+    ) in taken:
         raise DepRiskError(f'There is a sample called "{name}" already. Choose another name.')
     frame = np.zeros(results.post.max() + 1, int)
     frame[results.post] = strata
@@ -141,11 +144,13 @@ def find_queue(project: Project, coder: str, sample: str | None) -> Queue:
     raise DepRiskError(f"That coder has no such sample. This project has: {listed}.")
 
 
-def weights(db: Any, posts: np.ndarray, coded: np.ndarray) -> Weights:
+def weights(db: Any, scheme: Scheme, posts: np.ndarray, coded: np.ndarray) -> Weights:
     """`posts` are all the project's. A post's chance is the share of its stratum that has been coded so far."""
     chance, counted = np.zeros(len(posts)), np.zeros(len(posts), bool)
+    alike = {run.id for run in stored_runs.all_runs(db) if run.scheme.asks_the_same_as(scheme)}
+    own = {sample for sample, run, _, done, _ in stored.progress(db) if run in alike and done}
     chosen = np.isin(posts, stored.drawn_for(db, *CHOSEN))
-    for sample in (each for each in stored.all_samples(db) if each.purpose == RANDOM):
+    for sample in (each for each in stored.all_samples(db) if each.purpose == RANDOM and each.id in own):
         rows, strata = np.searchsorted(posts, stored.posts_of(db, sample)), stored.strata_of(db, sample, posts)
         # One that was coded earlier for being chosen counts only when the coders have come to its place.
         ahead = np.flatnonzero(coded[rows] & ~chosen[rows]).max(initial=-1) + 1

@@ -34,6 +34,7 @@ def trust_sections(
         how += [f'"{run.name}": {methods.rater_of(run)}' for run in raters if run != shown and run.by_model]
 
     people = [run for run in runs if not run.by_model and run != shown and run.scheme.asks_the_same_as(shown.scheme)]
+    people = [run for run in people if not any(each.by_model and each.id in run.members for each in runs)]
     job.check()
     for gold in sorted(people, key=lambda run: (not run.members, run.name != "gold"))[:1]:
         found = []

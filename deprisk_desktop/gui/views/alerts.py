@@ -195,7 +195,7 @@ class AlertsView(QWidget):
             return (
                 (listed := Listed(replay, policy, standing, decided, status)),
                 sort(listed),
-                alert_charts.summary(replay, policy),
+                alert_charts.summary(replay, policy) + f" {replay.scorer}." * bool(replay.scores.bar),
             )
 
         self._reading.request(self.table, find, self._show)

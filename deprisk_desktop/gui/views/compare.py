@@ -109,7 +109,14 @@ class CompareView(QWidget):
                 for run in alike:
                     state = Qt.CheckState.Checked if run in self.chosen() else Qt.CheckState.Unchecked
                     QListWidgetItem(run.title, self.raters).setCheckState(state)
-        golds = sorted(alike, key=lambda run: (run.by_model, not run.members, run.name != "gold"))
+        golds = sorted(
+            alike,
+            key=lambda run: (
+                run.by_model,
+                len(run.members) < 2 or any(each.by_model and each.id in run.members for each in alike),
+                run.name != "gold",
+            ),
+        )
         offer(self.gold, [(f"Against {run.title}", run.id) for run in golds])
         offer(self.by, [(f"By {name}", name) for name in groupings(results)])
         self._update()
@@ -143,7 +150,10 @@ class CompareView(QWidget):
                     raise DepRiskError("That needs ratings (in Review), or two methods’ summaries of the same people.")
                 return charts[name]
             if not gold or not (
-                scored := sorted((run for run in runs if run != gold), key=lambda run: run != results.run)
+                scored := sorted(
+                    (run for run in runs if run != gold and run.id not in gold.members),
+                    key=lambda run: run != results.run,
+                )
             ):
                 raise DepRiskError("This needs two runs of one codebook. Code a sample in Review, or import labels.")
             found = [evaluating.evaluate(self._project, run, gold, scope) for run in scored]

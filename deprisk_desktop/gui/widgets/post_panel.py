@@ -27,7 +27,7 @@ MOST_BARS = 10  # in sight at once
 
 class PostPanel(QFrame):
     person_chosen = Signal(int)
-    evidence_wanted = Signal(object, int)  # the Run, and the post
+    evidence_wanted, evidence_due = Signal(object, int), Signal(object, int)  # the Run, and the post
 
     def __init__(self, project: Project, *, wide: bool = False) -> None:
         """A wide panel is part of a person's page: it has the answers beside the text, and no link to the person."""
@@ -80,6 +80,9 @@ class PostPanel(QFrame):
         self._make_bars(results.scheme.questions)
         self._labels = results.scheme.labels
         self._show_answers(results.run)
+        if results.run and evidence.can_find(results.run, self._post.rating) and evidence.is_quick(results.run):
+            self.find_evidence.hide()
+            self.evidence_due.emit(results.run, post)
 
     def show_evidence(self, run: Run, post: int, found: ShownPost) -> None:
         """If that post is still the one shown."""
