@@ -103,7 +103,7 @@ def rater_maker(
 
 
 def sole_post_head(scheme: Scheme, recipe: dict[str, Any]) -> PostHead | None:
-    """One that answers the whole scheme from a post's vector. Summaries need MIND's evidence, so that is always read."""
+    """One that answers the whole scheme from a post's vector; never MIND's, whose evidence summaries need."""
     heads = [] if scheme.is_mind else [taught] if (taught := head_of(recipe)) else _shipped_heads(scheme)
     return next((head for head in heads if head.scheme.names == scheme.names), None)
 
