@@ -1,36 +1,44 @@
-"""Time the commands and the window on a large study: `python benchmarks/scale.py DATA_FOLDER POSTS`.
+"""Time every feature through each interface: `python benchmarks/scale.py DATA_FOLDER POSTS`.
 
-The posts are real text under invented authors and dates. All but the first 2,000 get copies of those
-ratings, since this measures storing and showing them; `speed.py` measures the model.
+The posts are real text under invented authors and dates. All but the first 1,000 get copies of those posts' ratings
+and vectors, since this measures storing and showing them; `speed.py` measures the model.
 """
 
 import functools
 import json
 import os
 import random
+import subprocess
 import sys
 import time
 from collections.abc import Callable
 from compression import zstd
 from pathlib import Path
 
+import psutil
 from common import ENVIRONMENT, comments, deprisk, long_posts, measured, project_of, write_rows
-from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QComboBox
 
+from deprisk_desktop.api import Study
 from deprisk_desktop.gui.app import style
 from deprisk_desktop.gui.main_window import MainWindow
+from deprisk_desktop.gui.workspace import PAGES
 from deprisk_desktop.reports.analyses import TITLES
-from deprisk_desktop.store import runs as stored
 from deprisk_desktop.study import projects
-from deprisk_desktop.study.runs import find_run
 
-LABELLED = 2000
+LABELLED, PASSPHRASE = 1000, ENVIRONMENT["DEPRISK_PASSPHRASE"]
+SHOW_AND_LEAVE = """
+import os
+from PySide6.QtWidgets import QApplication
+from deprisk_desktop import cli
+QApplication.exec = lambda app: (app.processEvents(), os._exit(0))
+cli.main()
+"""
 
 
 def write_posts(path: Path, public: Path, numbers: range, authors: int) -> None:
-    rng = random.Random(numbers.start)
-    texts = long_posts(public) + [row["text"] for row in comments(public)]
+    rng, texts = random.Random(numbers.start), long_posts(public) + [row["text"] for row in comments(public)]
     rows = (
         (
             n,
@@ -44,16 +52,93 @@ def write_posts(path: Path, public: Path, numbers: range, authors: int) -> None:
     write_rows(path, [("id", "author", "community", "date", "text"), *rows])
 
 
-def copy_ratings(path: Path) -> None:
-    with projects.open_project(path, ENVIRONMENT["DEPRISK_PASSPHRASE"]) as project, project.transaction() as db:
-        run = find_run(project)
-        real = [stored.rating_of(db, run, post) for post in range(1, LABELLED + 1)]
-        stored.add_ratings(db, run, ((post, real[post % LABELLED]) for post in stored.unrated_posts(db, run)))
+def copy_what_was_read(path: Path) -> None:
+    like = f"FROM posts CROSS JOIN {{}} ON post = posts.id % {LABELLED} + 1 WHERE posts.id > {LABELLED}"
+    with projects.open_project(path, PASSPHRASE) as project, project.transaction() as db:
+        columns = "run, answers, probabilities, evidence, not_rated"
+        db.execute(f"INSERT INTO ratings (post, {columns}) SELECT posts.id, {columns} {like.format('ratings')}")
+        db.execute(
+            f"INSERT INTO vectors SELECT posts.id, encoder, vector {like.format('vectors')} AND encoder NOT LIKE "
+            "'%-8L-%'"
+        )
+        project.renew()
+
+
+def timed(name: str, work: Callable[[], object]) -> None:
+    started = time.perf_counter()
+    work()
+    print(f"{name}: {time.perf_counter() - started:.2f} s", flush=True)
+
+
+def command(*arguments: object) -> None:
+    seconds, memory = measured(*arguments)
+    print(*(getattr(each, "suffix", each) for each in arguments), f": {seconds:.2f} s, {memory:.0f} MB", flush=True)
 
 
 def pick(box: QComboBox, number: int) -> None:
     box.setCurrentIndex(number)
     box.activated.emit(number)
+
+
+def time_window(path: Path) -> None:
+    style(app := QApplication([]))
+    window = MainWindow()
+    window.resize(1366, 768)
+    window.show()
+    QTimer(window, interval=2).start()
+
+    def step(name: str, act: Callable[[], object] = lambda: None, rest: float = 0.25) -> None:
+        started = last = busy_until = time.perf_counter()
+        stall = 0.0
+        act()
+        while last - busy_until < rest:
+            app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+            now, open_ = time.perf_counter(), window.workspace
+            settled = not open_ or (open_.snapshot and open_.reading.idle and open_.drawing.idle)
+            stall, last, busy_until = (
+                max(stall, now - last),
+                now,
+                busy_until if settled and window.opening.idle else now,
+            )
+        print(f"window, {name}: {busy_until - started:.2f} s; longest stall {1000 * stall:.0f} ms", flush=True)
+
+    step("the first screen", rest=2)  # as long as it takes to choose a project
+    step("open to Overview", lambda: window.open_path(path, PASSPHRASE))
+    space = window.workspace
+    for number, name in list(enumerate(PAGES))[1:]:
+        step(name, functools.partial(space.pages.setCurrentRow, number))
+        if name == "Posts":
+            step("sort", lambda: space.posts.table.horizontalHeader().setSortIndicator(2, Qt.SortOrder.AscendingOrder))
+            step("scroll to the end", space.posts.table.scrollToBottom)
+            step("search", lambda: (space.posts.search.setText("feel alone"), space.refresh()))
+        for place, analysis in list(enumerate(TITLES))[1:] if name == "Communities" else ():
+            step(analysis, functools.partial(pick, space.communities.analysis, place))
+    step("filter Overview", lambda: (space.filters.community.setCurrentIndex(1), space.pages.setCurrentRow(0)))
+    job = subprocess.Popen(
+        ["deprisk", "label", path, "--name", "again"],
+        env=ENVIRONMENT,
+        stderr=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+    )
+    time.sleep(4)
+    for number in (1, 2, 0):
+        step(f"{PAGES[number]}, during a job", functools.partial(space.pages.setCurrentRow, number))
+    job.kill()
+    job.wait()
+    print(f"window: {psutil.Process().memory_info().rss / 1e6:.0f} MB")
+    window.close()
+
+
+def time_python(path: Path) -> None:
+    with Study(path, PASSPHRASE) as study:
+        timed("Python, run", lambda: study.run("emotions-starter"))
+        run = study.run("emotions-starter")
+        for name, work in {
+            "compare": lambda: run.compare("rates"),
+            "alerts": run.alerts,
+            "rows": lambda: run.rows("person"),
+        }.items():
+            timed(f"Python, {name}", work)
 
 
 def time_dump(public: Path, posts: int) -> None:
@@ -66,74 +151,39 @@ def time_dump(public: Path, posts: int) -> None:
                 about = {"id": f"{n:x}", "author": f"a{rng.randrange(posts // 10)}", "subreddit": f"c{n % 10}"}
                 body = " ".join(rng.choices(texts, k=3))
                 print(json.dumps(about | {"created_utc": 1_700_000_000 + n, "body": body} | padding), file=file)
-        for name, options in (("one community of a dump", ["--only-community", "c0"]), ("a whole dump", [])):
-            seconds, memory = measured("import", project, dump, *options, "--dataset", name)
-            print(f"import of {name}: {posts / seconds:,.0f} lines/s, {memory:.0f} MB", flush=True)
-
-
-def time_window(path: Path) -> None:
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    style(app := QApplication([]))
-    window = MainWindow()
-    window.resize(1366, 768)
-    window.show()
-    beat = QTimer(interval=2)
-    beat.start()
-
-    def settled() -> bool:
-        space = window.workspace
-        return bool(space and space.snapshot and space.reading.idle and space.drawing.idle)
-
-    def step(name: str, act: Callable[[], object]) -> None:
-        started = last = busy_until = time.perf_counter()
-        stall = 0.0
-        act()
-        while last - busy_until < 0.25:
-            app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
-            now = time.perf_counter()
-            stall, last, busy_until = max(stall, now - last), now, busy_until if settled() else now
-        print(f"window, {name}: {busy_until - started:.2f} s; longest stall {1000 * stall:.0f} ms", flush=True)
-
-    step("open to Overview", lambda: window.open_path(path, ENVIRONMENT["DEPRISK_PASSPHRASE"]))
-    space = window.workspace
-    step("Posts", lambda: space.pages.setCurrentRow(1))
-    step(
-        "sort by person",
-        lambda: space.posts.table.horizontalHeader().setSortIndicator(
-            2, space.posts.table.horizontalHeader().sortIndicatorOrder()
-        ),
-    )
-    step("scroll to the end", space.posts.table.scrollToBottom)
-    step("search", lambda: (space.posts.search.setText("feel alone"), space.refresh()))
-    step("People", lambda: space.pages.setCurrentRow(2))
-    step("Communities", lambda: space.pages.setCurrentRow(3))
-    for number, name in list(enumerate(TITLES))[1:]:
-        step(name, functools.partial(pick, space.communities.analysis, number))
-    step("filter Overview", lambda: (space.filters.community.setCurrentIndex(1), space.pages.setCurrentRow(0)))
-    window.close()
+        command("import", project, dump)
+        command("import", project, dump, "--only-community", "c0", "--dataset", "one")
 
 
 def main(public: Path, posts: int) -> None:
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    command("--help")
+    timed("the window shows", lambda: subprocess.run([sys.executable, "-c", SHOW_AND_LEAVE], check=True))
     with project_of() as project:
         file = project.with_name("posts.csv")
-
-        def command(name: str, *arguments: object) -> None:
-            seconds, memory = measured(*arguments)
-            print(f"{name}: {seconds:.2f} s, {memory:.0f} MB", flush=True)
-
         write_posts(file, public, range(LABELLED), posts // 10)
         deprisk("import", project, file)
+        deprisk("label", project, "--scheme", "mind")
         deprisk("label", project)
         write_posts(file, public, range(LABELLED, posts), posts // 10)
-        command(f"import of {posts - LABELLED:,} posts", "import", project, file)
-        copy_ratings(project)
-        command("--help", "--help")
-        command("info", "info", project)
-        command("export", "export", project, project.with_name("out.csv"))
-        command("compare, every analysis", "compare", project)
-        for kind in ("html", "pdf"):
-            command(f"report as {kind}", "report", project, project.with_name(f"report.{kind}"))
+        command("import", project, file)
+        copy_what_was_read(project)
+        for name in ("info", "compare", "alerts", "signatures"):
+            command(name, project)
+        command("summarise", project, "--author", "a1")
+        for name, out in (("export", "out.csv"), ("report", "out.html"), ("report", "out.pdf")):
+            command(name, project, project.with_name(out))
+        command("review", "draw", project, "--coder", "Ann")
         time_window(project)
+        time_python(project)
+        codebook = deprisk("scheme", "emotions").replace("weight = 3", "weight = 4").replace('"emotions"', '"heavier"')
+        project.with_name("heavier.toml").write_text(codebook, "utf-8")
+        for scheme in ("risk", project.with_name("heavier.toml")):
+            command("label", project, "--scheme", scheme)
+        command("agree", project, "emotions-starter", "heavier-starter")
+        command("evaluate", project, "--run", "heavier-starter", "--gold", "emotions-starter")
+        command("backup", project, project.with_name("copy.deprisk"))
+        command("erase", project, "--author", "a1", "--yes")
     time_dump(public, posts)
 
 

@@ -1,5 +1,6 @@
 """Compare the encoder's weight types on one core: `python benchmarks/weight_types.py DATA_FOLDER`."""
 
+import functools
 import random
 import sys
 import time
@@ -10,6 +11,7 @@ import numpy as np
 from common import long_posts
 
 from deprisk_desktop.domain.jobs import Job
+from deprisk_desktop.inference.encoder import Encoder
 from deprisk_desktop.library import starter_files
 from deprisk_desktop.library.catalogue import starter
 from deprisk_desktop.library.convert_bert import convert_encoder
@@ -25,7 +27,10 @@ def main(public: Path) -> None:
         for weight_type in ("F32", "F16", "BF16", "Q8_0", "Q4_0"):
             path = Path(folder, f"{weight_type}.gguf")
             convert_encoder(starter_files.checkpoint_folder(entry), entry, weight_type, path)
-            rate, started = EncoderRater(path, find_scheme(), Head.load(entry.head)), time.thread_time()
+            rate, started = (
+                EncoderRater(functools.partial(Encoder, path), find_scheme(), Head.load(entry.head)),
+                time.thread_time(),
+            )
             ratings = [rate(text)[0] for text in texts]
             seconds = time.thread_time() - started
             chances = np.array([rating.probabilities for rating in ratings if not rating.not_rated])

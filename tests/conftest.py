@@ -22,7 +22,7 @@ from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.gui.app import style
 from deprisk_desktop.gui.main_window import MainWindow
 from deprisk_desktop.library import language_files, starter_files
-from deprisk_desktop.library.catalogue import language_models, mind_encoder, starter
+from deprisk_desktop.library.catalogue import encoders, language_models, starter
 from deprisk_desktop.locations import shipped
 from deprisk_desktop.study import encoding, importing, library, projects
 
@@ -69,7 +69,7 @@ def home(starter_folder, tmp_path_factory, monkeypatch):
 @pytest.fixture
 def model(home, starter_folder):
     (home / "models").mkdir()
-    for entry in (starter(), mind_encoder()):
+    for entry in encoders():
         for file in starter_folder.glob(f"{entry.identity}-*"):
             shutil.copy2(file, home / "models")
 

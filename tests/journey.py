@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import sys
 import time
@@ -27,7 +28,7 @@ doctor | offline off | models list | scheme risk | new P | forget P | roster P i
 | agreement-study P --model tiny --per-condition 1 --allow-unfit | review draw P --coder Ann --size 3 | review assign P random Bo
 | review status P --notes | packet make P p.deprisk --coder Bo | packet split P parts --parts 1 --name apart --sample 2
 | packet work parts/part-1.deprisk | packet merge P p.deprisk parts/part-1.deprisk | summarise P | summaries P | signatures P
-| clpsych export P out/task.zip | clpsych score in/gold --task2 out/task.zip | clpsych cross-validate P
+| clpsych export P out/task.zip | clpsych score in/gold --task2 out/task2_pred.json | clpsych cross-validate P
 | compare P --run emotions-starter means --save out | validate P --run emotions-starter | alerts P --decisions out --source-ids
 | export P out/a.xlsx --with-text --source-ids | report P out/r.html --run emotions-starter | report P out/r.pdf --author zqmarkname1 --with-text
 | reveal P S1 | log P | backup P copy.deprisk | erase P --author zqmarkname2 --yes | passphrase P
@@ -50,7 +51,9 @@ def use_every_command():
         if not any(f"{line} ".startswith(f"{name} ") for line in lines)
     ]
     for line in lines:
-        print(line, file=sys.stderr)
+        print(*line.split()[:2], file=sys.stderr)
+        if line.startswith("clpsych score"):
+            shutil.unpack_archive("out/task.zip", "out")
         with contextlib.suppress(*[click.ClickException] * line.startswith(FAIL)):
             assert not program.main(
                 [{"P": "s.deprisk", "TINY": sys.argv[1]}.get(word, word) for word in line.split()],
@@ -83,7 +86,7 @@ def use_every_view_and_menu():
 
     settle()
     window.workspace.posts.search.setText("zqmarkword")
-    for action in window._actions:
+    for action in window.menus.actions:
         if action.text() not in ("&Quit", "&Close project", "&Lock now"):
             action.trigger()
             settle()

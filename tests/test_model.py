@@ -17,10 +17,7 @@ from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.domain.schemes import Scheme
 from deprisk_desktop.library import starter_files
 from deprisk_desktop.library.catalogue import starter
-from deprisk_desktop.library.convert_bert import convert_encoder
 from deprisk_desktop.locations import shipped
-from deprisk_desktop.raters.encoder_rater import EncoderRater
-from deprisk_desktop.raters.head import Head
 from deprisk_desktop.study import encoding
 from deprisk_desktop.study.schemes import find_scheme
 
@@ -34,9 +31,10 @@ GARDENING = [
 
 @pytest.fixture(scope="module", params=["BF16", "Q8_0"])
 def rate(starter_folder, tmp_path_factory, request):
-    path = tmp_path_factory.mktemp("gguf") / "encoder.gguf"
-    convert_encoder(starter_folder / "starter", starter(), request.param, path)
-    rater = EncoderRater(path, find_scheme(), Head.load(starter().head))
+    shutil.copytree(starter_folder / "starter", (folder := tmp_path_factory.mktemp("home")) / "models" / "starter")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DEPRISK_HOME", str(folder))
+        rater = encoding.rater_maker(find_scheme(), request.param, None, Job())()
     return lambda text: rater(text)[0]
 
 
@@ -136,7 +134,7 @@ def test_the_download_resumes_sends_no_token_and_happens_once(hub):
         starter_files.install(starter(), "Q8_0", job)
     assert 0 < starter_files.missing_bytes(starter()) < starter().download_bytes
     path = starter_files.install(starter(), "Q8_0", Job())
-    assert says(EncoderRater(path, find_scheme(), Head.load(starter().head))("I feel so sad.")[0], "sadness")
+    assert says(encoding.rater_maker(find_scheme(), "Q8_0", None, Job())()("I feel so sad.")[0], "sadness")
 
     path.write_bytes(b"damaged")
     assert starter_files.install(starter(), "Q8_0", Job()).stat().st_size > 1e6

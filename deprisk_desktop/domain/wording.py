@@ -1,5 +1,6 @@
 """Phrases that both fronts use."""
 
+TITLE = "DepRisk Desktop"
 DISCLAIMER = "Scores are research indicators, not diagnoses."
 
 

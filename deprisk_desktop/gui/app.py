@@ -8,8 +8,9 @@ from PySide6.QtCore import QEvent, QSize, Signal
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
+from deprisk_desktop.domain.wording import TITLE
 from deprisk_desktop.gui import theme
-from deprisk_desktop.gui.main_window import TITLE, MainWindow
+from deprisk_desktop.gui.main_window import MainWindow
 from deprisk_desktop.gui.widgets.basics import show_error
 
 FONT_PIXELS = 13

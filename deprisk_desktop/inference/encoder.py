@@ -27,6 +27,9 @@ class Encoder:
         self._threads = threading.local()
 
     def encode(self, sentences: Sequence[str]) -> np.ndarray:
+        return self.encode_tokens(list(map(self.tokenise, sentences)))
+
+    def encode_tokens(self, sentences: Sequence[list[int]]) -> np.ndarray:
         """A vector for each sentence of one post.
 
         Posts never share a batch: rounding depends on a batch's layout, and a post's result must not
@@ -34,7 +37,7 @@ class Encoder:
         """
         if not hasattr(self._threads, "context"):
             self._threads.context = _Context(self._model)
-        parts = [self._parts(self.tokenise(sentence)) for sentence in sentences]
+        parts = list(map(self._parts, sentences))
         batches = _batches([part for sentence in parts for part in sentence])
         vectors = np.concatenate([self._threads.context.encode(batch) for batch in batches])
         counts = np.array([len(sentence) for sentence in parts])

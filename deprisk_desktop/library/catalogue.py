@@ -45,7 +45,8 @@ class EncoderEntry(Entry):
     layers: int
     heads: int
     mind_layers: int
-    prefix: str = ""  # of its own files. The one checkpoint is adapted twice: for the emotions, and for MIND
+    skimmer_layers: int
+    prefix: str = ""  # of its own files. The one checkpoint is adapted for the emotions, as their skimmer, and for MIND
 
     @property
     def adapter(self) -> Path:
@@ -84,8 +85,17 @@ def starter() -> EncoderEntry:
 
 
 @functools.cache
+def skimmer() -> EncoderEntry:
+    return replace(starter(), layers=starter().skimmer_layers, prefix="skimmer-")
+
+
+@functools.cache
 def mind_encoder() -> EncoderEntry:
     return replace(starter(), layers=starter().mind_layers, prefix="mind-")
+
+
+def encoders() -> tuple[EncoderEntry, ...]:
+    return starter(), skimmer(), mind_encoder()
 
 
 @functools.cache

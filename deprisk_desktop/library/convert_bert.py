@@ -23,7 +23,7 @@ def convert_encoder(checkpoint: Path, entry: EncoderEntry, weight_type: str, out
                 kind = gguf.GGMLQuantizationType[_tensor_type(gguf_name, tensor.ndim, weight_type)]
                 writer.add_tensor(gguf_name, gguf.quantize(tensor, kind), raw_dtype=kind)
         positions, width = source.get_slice("embeddings.position_embeddings.weight").get_shape()
-        hidden, _ = source.get_slice("encoder.layer.0.intermediate.dense.weight").get_shape()
+        (hidden,) = _adapted(source.get_tensor(name := "encoder.layer.0.intermediate.dense.bias"), name, changes).shape
 
     writer.add_block_count(entry.layers)
     writer.add_head_count(entry.heads)
@@ -47,7 +47,9 @@ def write_gguf(writer: gguf.GGUFWriter) -> None:
 
 
 def _adapted(tensor: np.ndarray, name: str, changes: dict[str, np.ndarray]) -> np.ndarray:
-    """A matrix gains a low-rank product; a bias or a norm gains a plain difference."""
+    """A matrix gains a low-rank product; a bias or a norm gains a plain difference. A student's are its own."""
+    if f"{name}.whole" in changes:
+        return changes[f"{name}.whole"]
     if f"{name}.up" in changes:
         return tensor + changes[f"{name}.up"] @ changes[f"{name}.down"]
     return tensor + changes.get(name, 0)

@@ -1,7 +1,8 @@
 """Rate a post with an encoder and its heads."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,18 +14,18 @@ from deprisk_desktop.raters.language import beyond_the_encoder
 from deprisk_desktop.raters.post_head import PostHead
 from deprisk_desktop.raters.reading import MOST_EVIDENCE, supporting
 
-# Part of a run's recipe. Raise it with any change to splitting, language rules or pooling that alters a rating.
-READING_VERSION = 1
+# In a run's recipe. Raise it with any change to splitting, language rules, skimming or pooling that alters a rating.
+READING_VERSION = 2
 
 
 class EncoderRater:
     """Build it in the child process. It may be called from several threads."""
 
-    def __init__(self, gguf: Path, scheme: Scheme, head: Head, post_heads: Sequence[PostHead] = ()) -> None:
+    def __init__(
+        self, make_encoder: Callable[[], Any], scheme: Scheme, head: Head, post_heads: Sequence[PostHead] = ()
+    ) -> None:
         """A question is answered by the post head that has it, and otherwise by `head`."""
-        from deprisk_desktop.inference.encoder import Encoder  # the parent never loads llama.cpp
-
-        self._encoder = Encoder(gguf)
+        self._encoder = make_encoder()
         self._scheme, self._head, self._post_heads = scheme, head, post_heads
         places, start = {name: [n] for n, name in enumerate(head.questions)}, len(head.questions)
         for scheme_of_head in (post_head.scheme for post_head in post_heads):

@@ -53,7 +53,15 @@ class AgreementTables:
         if name not in self.possible():
             needs = {"consistency": "a run with several trials", "questions": "a codebook with several questions"}
             raise DepRiskError(f"That table needs {needs.get(name, 'three or more raters')}.")
-        header, axis, cells = getattr(self, f"_{name.replace('-', '_')}")()
+        makers = (
+            self._overall,
+            self._pairs,
+            self._leave_one_out,
+            self._distributions,
+            self._consistency,
+            self._questions,
+        )
+        header, axis, cells = dict(zip(TITLES, makers, strict=True))[name]()
         raters, measure = self.raters, self.raters.results.measure
         what = f"{measure.title.lower()}{' band' * measure.named_ranges}"
         caption = (

@@ -1,5 +1,6 @@
 """Turn a chart into pixels for the window, or into a file. One at a time, as matplotlib is not thread-safe."""
 
+import importlib
 import io
 import textwrap
 import threading
@@ -66,6 +67,11 @@ def render(chart: Chart, palette: Palette, width: int, height: int, scale: float
         corners = np.array([mark.box for mark in chart.marks], float).reshape(-1, 2)
         points = (axes.transData.transform(corners) / scale * (1, -1) + (0, height)).reshape(-1, 2, 2)
         return Picture(np.array(axes.figure.canvas.buffer_rgba()), np.hstack([points.min(1), points.max(1)]))
+
+
+def warm_up() -> None:
+    importlib.import_module("scipy.special")
+    render(Chart("", "", [], [], lambda *_: None), LIGHT, 100, 100, 1, "")
 
 
 def save(chart: Chart, path: Path) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from safetensors.numpy import load_file
 
 from deprisk_desktop.domain import mind
 from deprisk_desktop.domain.errors import DepRiskError
@@ -15,11 +16,12 @@ from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.domain.schemes import Scheme
 from deprisk_desktop.inference import machine
 from deprisk_desktop.library import head_files, starter_files
-from deprisk_desktop.library.catalogue import mind_encoder, starter
+from deprisk_desktop.library.catalogue import encoders, mind_encoder, skimmer, starter
 from deprisk_desktop.raters.encoder_rater import READING_VERSION, EncoderRater
 from deprisk_desktop.raters.head import Head
 from deprisk_desktop.raters.mind_rater import MindHead, MindRater
 from deprisk_desktop.raters.post_head import PostHead
+from deprisk_desktop.raters.skimmer import SkimmingEncoder
 from deprisk_desktop.store import vectors as stored_vectors
 from deprisk_desktop.study.schemes import DEFAULT_SCHEME, built_in_questions, is_built_in
 
@@ -36,7 +38,7 @@ class TaughtHead:
 
 def download_needed() -> int:
     """The bytes that the encoder would first have to fetch."""
-    return max(map(starter_files.missing_bytes, (starter(), mind_encoder())))
+    return max(map(starter_files.missing_bytes, encoders()))
 
 
 def weight_type_here(job: Job) -> str:
@@ -96,10 +98,18 @@ def rater_maker(
 ) -> Callable[[], EncoderRater | MindRater]:
     """For the child process. The model is fetched and converted first, if need be."""
     heads = [taught] if taught else _shipped_heads(scheme)
-    gguf = starter_files.install(mind_encoder() if scheme.is_mind else starter(), weight_type, job)
     if scheme.is_mind:
+        gguf = starter_files.install(mind_encoder(), weight_type, job)
         return functools.partial(MindRater, gguf, scheme, mind_head(), heads[0])
-    return functools.partial(EncoderRater, gguf, scheme, sentence_head(), heads)
+    full, small = (starter_files.install(entry, weight_type, job) for entry in (starter(), skimmer()))
+    output = load_file(skimmer().head_for("skimmer-output"))["output"]
+    return functools.partial(
+        EncoderRater,
+        functools.partial(SkimmingEncoder, full, small, output, sentence_head()),
+        scheme,
+        sentence_head(),
+        heads,
+    )
 
 
 def sole_post_head(scheme: Scheme, recipe: dict[str, Any]) -> PostHead | None:

@@ -11,7 +11,7 @@ from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.domain.wording import size
 from deprisk_desktop.inference import machine
 from deprisk_desktop.library import catalogue, head_files, language_files, starter_files
-from deprisk_desktop.library.catalogue import LanguageEntry, mind_encoder, starter
+from deprisk_desktop.library.catalogue import LanguageEntry, encoders, starter
 from deprisk_desktop.library.files import copy_and_hash, my_turn, require_room, sha256_of
 from deprisk_desktop.library.language_files import LanguageFile
 from deprisk_desktop.raters.post_head import PostHead
@@ -77,7 +77,7 @@ def misfit(entry: LanguageEntry) -> str:
 
 
 def download_starter(job: Job) -> None:
-    for entry in (starter(), mind_encoder()):
+    for entry in encoders():
         starter_files.install(entry, encoding.weight_type_here(job), job)
 
 

@@ -69,7 +69,8 @@ def rater_of(run: Run) -> str:
         words = (
             "Posts were rated on the researchers' own computer by an adaptation of the sentence encoder "
             f"{starter().repository} ({recipe['encoder']}, {recipe['weights']} weights, reading rules version "
-            f"{recipe['reading']}) with {head} (SHA-256 {recipe['head']}). Every sentence of a post was read."
+            f"{recipe['reading']}) with {head} (SHA-256 {recipe['head']}). A distilled student read every sentence, "
+            "and the encoder read again those in doubt."
         )
     elif recipe["rater"] == prompting.RATER:
         how = "read from its logits and calibrated on built-in probes"

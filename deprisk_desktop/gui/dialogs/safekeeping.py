@@ -45,7 +45,6 @@ class FileWorkDialog(Dialog):
 
     def __init__(self, parent: QWidget, title: str, work: Callable[[Job], list[str]]) -> None:
         super().__init__(parent, title)
-        self.succeeded = False
         self.lines = having(
             QPlainTextEdit("Working on the project’s file…", readOnly=True, tabChangesFocus=True),
             accessibleName="The outcome",
@@ -60,7 +59,6 @@ class FileWorkDialog(Dialog):
             super().done(result)
 
     def _show(self, lines: list[str]) -> None:
-        self.succeeded = True
         self.lines.setPlainText("\n".join(lines))
         self.confirm.setEnabled(True)
 
