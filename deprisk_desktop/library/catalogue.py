@@ -47,6 +47,7 @@ class EncoderEntry(Entry):
     mind_layers: int
     skimmer_layers: int
     prefix: str = ""  # of its own files. The one checkpoint is adapted for the emotions, as their skimmer, and for MIND
+    weight_type: str = ""  # where it is the same on every computer
 
     @property
     def adapter(self) -> Path:
@@ -86,7 +87,8 @@ def starter() -> EncoderEntry:
 
 @functools.cache
 def skimmer() -> EncoderEntry:
-    return replace(starter(), layers=starter().skimmer_layers, prefix="skimmer-")
+    """It only estimates, so the fastest weight type costs it no accuracy."""
+    return replace(starter(), layers=starter().skimmer_layers, prefix="skimmer-", weight_type="Q4_0")
 
 
 @functools.cache

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from deprisk_desktop.domain.ratings import Rating, Span
 from deprisk_desktop.domain.schemes import Question, Scheme
-from deprisk_desktop.domain.sentences import Sentence, count_words, split_sentences
+from deprisk_desktop.domain.sentences import Sentence, split_sentences
 from deprisk_desktop.raters.head import Head, Scores, post_features
 from deprisk_desktop.raters.language import beyond_the_encoder
 from deprisk_desktop.raters.post_head import PostHead
 from deprisk_desktop.raters.reading import MOST_EVIDENCE, supporting
+from deprisk_desktop.raters.skimmer import SkimmingEncoder
 
 # In a run's recipe. Raise it with any change to splitting, language rules, skimming or pooling that alters a rating.
 READING_VERSION = 2
@@ -22,7 +22,11 @@ class EncoderRater:
     """Build it in the child process. It may be called from several threads."""
 
     def __init__(
-        self, make_encoder: Callable[[], Any], scheme: Scheme, head: Head, post_heads: Sequence[PostHead] = ()
+        self,
+        make_encoder: Callable[[], SkimmingEncoder],
+        scheme: Scheme,
+        head: Head,
+        post_heads: Sequence[PostHead] = (),
     ) -> None:
         """A question is answered by the post head that has it, and otherwise by `head`."""
         self._encoder = make_encoder()
@@ -40,8 +44,7 @@ class EncoderRater:
         sentences = split_sentences(text)
         if cause := beyond_the_encoder(text, sentences):
             return Rating(not_rated=cause), None
-        vectors = self._encoder.encode([sentence.words for sentence in sentences])
-        scores = self._head.score(vectors, count_words(sentences))
+        vectors, scores = self._encoder.read(sentences)
         vector = scores.features.astype(np.float16)  # as stored, so that a head reads what it was taught from
         answers, probabilities = self._scheme.settle(self._outputs(scores.probabilities, vector)[self._order])
         alone = self._outputs_by_sentence(vectors, scores) if self._post_heads else scores.statements

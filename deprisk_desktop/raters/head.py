@@ -76,7 +76,7 @@ class Head:
         return f"{self.encoder}+{hashlib.sha256(self.sentence_weights.tobytes()).hexdigest()[:8]}"
 
     def score(self, vectors: np.ndarray, words: int) -> Scores:
-        statements, tones = np.hsplit(linear(vectors, self.sentence_weights), 2)
+        statements, tones = linear(vectors, self.sentence_weights).reshape(len(vectors), 2, -1).swapaxes(0, 1)
         features = post_features(vectors, statements, tones)
         post = linear(features, self.post_weights)
         (stated, impression), (own, about_self) = post[:-2].reshape(2, -1), post[-2:]

@@ -3,13 +3,13 @@
 It reads every sentence. The encoder then reads again those that could change what the post is found to state.
 """
 
-from collections.abc import Sequence
 from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
-from deprisk_desktop.raters.head import Head, linear
+from deprisk_desktop.domain.sentences import Sentence, count_words
+from deprisk_desktop.raters.head import Head, Scores, linear
 
 # In logits of a statement: from where one of suicide intent is read again, and within what of a yes any other is.
 GRAVE_HINT, DOUBT = -3.0, 1.0
@@ -24,23 +24,22 @@ class SkimmingEncoder:
 
         self._encoder, self._skimmer, self._output, self._head = Encoder(encoder), Encoder(skimmer), output, head
 
-    def encode(self, sentences: Sequence[str]) -> np.ndarray:
-        tokens = list(map(self._encoder.tokenise, sentences))
+    def read(self, sentences: list[Sentence]) -> tuple[np.ndarray, Scores]:
+        """Their vectors, and what the head makes of those."""
+        tokens = [self._encoder.tokenise(sentence.words) for sentence in sentences]
         vectors = linear(self._skimmer.encode_tokens(tokens), self._output)
 
-        def read_again(which: np.ndarray) -> None:
+        def read_again(which: np.ndarray) -> Scores:
             if which.any():
                 vectors[which] = self._encoder.encode_tokens(list(compress(tokens, which)))
+            return self._head.score(vectors, count_words(sentences))
 
-        read_again(doubtful := in_doubt(vectors, self._head))
-        if nearly_grave(vectors, sum(len(sentence.split()) for sentence in sentences), self._head):
-            read_again(~doubtful)
-        return vectors
+        scores = read_again(doubtful := in_doubt(vectors, self._head))
+        return vectors, read_again(~doubtful) if nearly_grave(scores, self._head) else scores
 
 
-def nearly_grave(vectors: np.ndarray, words: int, head: Head) -> bool:
-    chances = head.score(vectors, words).probabilities[list(head.strict)]
-    return bool(((chances > NEARLY) & (chances < 0.5)).any())
+def nearly_grave(scores: Scores, head: Head) -> bool:
+    return any(NEARLY < chance < 0.5 for chance in compress(scores.probabilities.tolist(), head.strict))
 
 
 def in_doubt(vectors: np.ndarray, head: Head) -> np.ndarray:
