@@ -159,7 +159,9 @@ def hub(starter_folder, monkeypatch):
 
 
 @pytest.fixture
-def user(qapp, qtbot):
+def user(qapp, qtbot, request):
+    if "project" in request.fixturenames:
+        request.getfixturevalue("project")  # so that it is closed after the window that reads it
     style(qapp)
     window = MainWindow()
     window.resize(1366, 700)

@@ -52,7 +52,9 @@ def state():
 
 if __name__ == "__main__":
     for name in ("first.csv", "more.csv"):
-        Path(name).write_text("author,text\n" + "".join(f"u{n % 4},I am so sad on day {n}\n" for n in range(POSTS)))
+        Path(name).write_text(
+            "author,text\n" + "".join(f"u{n % 4},I am so sad on day {n} of {name}\n" for n in range(POSTS))
+        )
     Path("start").mkdir()
     with projects.create_project(Path("start/s.deprisk"), OLD) as first:
         importing.import_file(first, Path("first.csv"))

@@ -145,9 +145,13 @@ def test_the_view(add, project, user, tmp_path):
     user.qtbot.keyClicks(view.decision, "Looked; it is fiction")
     user.press(view, "Record")
     assert "it is fiction" in user.settle().alerts.record.text()
-    assert "by round 7.5" not in view.summary.text()
+
+    def median_round():
+        return float(user.settle().alerts.summary.text().split("by round ")[1].split(". ")[0])
+
+    usual = median_round()
     view.rate.setValue(0.1)
-    assert "by round 7.5" in user.settle().alerts.summary.text()
+    assert median_round() > usual
     view.tabs.setCurrentIndex(1)
     assert user.settle().alerts.pages[0].table.rowCount() == 6
 

@@ -286,7 +286,7 @@ def test_undoing_leaves_the_project_as_it_was(project, add):
             return {
                 each.name: list(each.rows)
                 for each in db.tables
-                if not each.name.startswith(("search", "sqlite_", "settings"))
+                if not each.name.startswith(("search", "sqlite_", "settings", "log"))
             }
 
     add("id,author,text\n1,ann,first\n")

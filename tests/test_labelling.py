@@ -11,8 +11,11 @@ from conftest import DEMO
 from deprisk_desktop.domain.errors import CancelledError, DepRiskError
 from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.domain.orders import Order
-from deprisk_desktop.domain.ratings import Run
+from deprisk_desktop.inference.encoder import Encoder
 from deprisk_desktop.inference.worker import map_in_child
+from deprisk_desktop.library import starter_files
+from deprisk_desktop.library.catalogue import starter
+from deprisk_desktop.store import runs as stored_runs
 from deprisk_desktop.study import browsing, encoding, labelling, planning, runs
 from deprisk_desktop.study.schemes import find_scheme
 
@@ -82,7 +85,7 @@ def test_later_posts_join_the_run_and_a_post_rates_the_same_in_any_company(proje
     assert labelling.label(project).labelled == 0
 
 
-def test_a_run_of_the_first_release_can_be_added_to():
+def test_a_run_of_the_first_release_is_added_to_unskimmed(project, add, model):
     recipe = {
         "rater": "encoder",
         "encoder": "starter-6L-3e4b7dc4f24d",
@@ -90,7 +93,15 @@ def test_a_run_of_the_first_release_can_be_added_to():
         "head": "e68fa9008bf51d6dad051a3aba8df542bf512c277cac44372f1d603014a8ff7d",
         "reading": 1,
     }
-    assert planning.resumable(Run(1, "emotions-starter", find_scheme(), recipe))
+    add("text\nWe had tea in the garden.\n")
+    with project.transaction() as db:
+        old = stored_runs.add_run(db, "emotions-starter", find_scheme(), recipe)
+    assert planning.resumable(old)
+    assert labelling.label(project).run.recipe == recipe
+    vectors = Encoder(starter_files.gguf_path(starter(), "Q8_0")).encode(["We had tea in the garden."])
+    exact = encoding.sentence_head().score(vectors, 6).probabilities
+    assert browsing.read_results(project, old).probabilities[0] == pytest.approx(exact, abs=1e-4)
+    assert labelling.label(project, labelling.Order(name="new")).run.recipe["skimmed"]
 
 
 def test_another_recipe_starts_another_run(project, add, monkeypatch):

@@ -130,7 +130,7 @@ def test_a_post_longer_than_the_context_is_read_whole_in_parts(tmp_path, monkeyp
     parts = ["".join(map(chat.text_of, tokens)) for tokens in read]
     assert len(parts) > 5
     assert all(any(word in part for part in parts) for word in words)
-    highest = max(outputs_from(SCHEME, scores(tokens))[0] for tokens in read)
+    highest = max(outputs_from(SCHEME, scores(tokens, rater._forks))[0] for tokens in read)
     assert rating.probabilities[0] == pytest.approx(highest, abs=1e-4)
     assert rating.probabilities[1:].reshape(2, 3).sum(axis=1) == pytest.approx(1, abs=1e-3)
     assert GeneratingRater(path, PROMPT, True)(joint.join(words))[0].answers is not None

@@ -124,12 +124,14 @@ def test_a_backup_is_made_while_a_job_holds_the_project(project, add, cli, tmp_p
     assert "already exists" in cli("backup", "study.deprisk", "study.deprisk", ok=False).err
 
 
-@pytest.mark.parametrize("page", [0, 1, -1])
+@pytest.mark.parametrize("page", ["the header", "settings", "texts"])
 def test_damage_is_named_and_left_untouched(project, add, tmp_path, page):
     add(POSTS)
+    with project.reading() as db:
+        pages = dict(db.execute("SELECT name, rootpage - 1 FROM sqlite_master").fetchall()) | {"the header": 0}
     project.close()
     content = bytearray(project.path.read_bytes())
-    content[4096 * page + 1000] ^= 1
+    content[4096 * pages[page] + 1000] ^= 1
     project.path.write_bytes(content)
     with pytest.raises(errors.DamagedProjectError), projects.open_project(project.path, PASSPHRASE) as opened:
         safekeeping.back_up(opened, tmp_path / "copy.deprisk", Job())

@@ -166,7 +166,7 @@ def test_dark_reaches_the_charts_and_the_window_fits_a_small_laptop(user, labell
     user.window.resize(1090, 580)  # 1366x768 at 125%
     user.settle()
     assert labelled.overview.cards[0].canvas.grab().toImage().pixelColor(1, 1).name() == DARK.card
-    for page in range(4):
+    for page in range(labelled.pages.count()):
         labelled.pages.setCurrentRow(page)
         user.settle()
-        assert user.window.size().toTuple() == (1090, 580)
+        assert user.window.size().toTuple() == (1090, 580), page

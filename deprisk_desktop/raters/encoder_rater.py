@@ -15,7 +15,7 @@ from deprisk_desktop.raters.reading import MOST_EVIDENCE, supporting
 from deprisk_desktop.raters.skimmer import SkimmingEncoder
 
 # In a run's recipe. Raise it with any change to splitting, language rules, skimming or pooling that alters a rating.
-READING_VERSION = 2
+READING_VERSION = 1
 
 
 class EncoderRater:

@@ -19,14 +19,17 @@ NEARLY = 0.4  # the probability of suicide intent from which a post that is not 
 class SkimmingEncoder:
     """Build it in the child process."""
 
-    def __init__(self, encoder: Path, skimmer: Path, output: np.ndarray, head: Head) -> None:
+    def __init__(self, encoder: Path, skimmer: Path | None, output: np.ndarray, head: Head) -> None:
         from deprisk_desktop.inference.encoder import Encoder  # the parent never loads llama.cpp
 
-        self._encoder, self._skimmer, self._output, self._head = Encoder(encoder), Encoder(skimmer), output, head
+        self._encoder, self._output, self._head = Encoder(encoder), output, head
+        self._skimmer = Encoder(skimmer) if skimmer else None
 
     def read(self, sentences: list[Sentence]) -> tuple[np.ndarray, Scores]:
         """Their vectors, and what the head makes of those."""
         tokens = [self._encoder.tokenise(sentence.words) for sentence in sentences]
+        if not self._skimmer:
+            return (exact := self._encoder.encode_tokens(tokens)), self._head.score(exact, count_words(sentences))
         vectors = linear(self._skimmer.encode_tokens(tokens), self._output)
 
         def read_again(which: np.ndarray) -> Scores:

@@ -13,6 +13,7 @@ from safetensors.numpy import load_file
 from deprisk_desktop.domain import mind
 from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.domain.jobs import Job
+from deprisk_desktop.domain.ratings import Run
 from deprisk_desktop.domain.schemes import Scheme
 from deprisk_desktop.inference import machine
 from deprisk_desktop.library import head_files, starter_files
@@ -71,6 +72,7 @@ def keep_vectors(db: Any, scheme: Scheme, vectors: Sequence[tuple[int, np.ndarra
 def recipe_for(scheme: Scheme, taught: TaughtHead | None) -> dict[str, Any]:
     """All but the weight type, which the computer that starts a run settles."""
     recipe = {"rater": RATER, "encoder": head_for(scheme).encoder, "reading": READING_VERSION}
+    recipe |= {} if scheme.is_mind else {"skimmed": True}
     if not taught:
         hashes = [head_for(scheme).sha256, *(head.sha256 for head in _shipped_heads(scheme))]
         return recipe | {"head": hashlib.sha256("".join(hashes).encode()).hexdigest() if hashes[1:] else hashes[0]}
@@ -85,7 +87,7 @@ def is_current(scheme: Scheme, recipe: dict[str, Any]) -> bool:
     """Whether this version of the program reads posts as the recipe says."""
     if "model" in recipe:
         return (recipe["encoder"], recipe["reading"]) == (head_for(scheme).encoder, READING_VERSION)
-    return starter_answers(scheme) and recipe_for(scheme, None).items() <= recipe.items()
+    return starter_answers(scheme) and recipe_for(scheme, None).items() <= (recipe | {"skimmed": True}).items()
 
 
 def starter_answers(scheme: Scheme) -> bool:
@@ -93,8 +95,13 @@ def starter_answers(scheme: Scheme) -> bool:
     return all(is_built_in(question, scheme) for question in scheme.questions)
 
 
+def rater_maker_of(run: Run, job: Job) -> Callable[[], EncoderRater | MindRater]:
+    """A run that was stored unskimmed goes on so, that all its ratings are made alike."""
+    return rater_maker(run.scheme, run.recipe["weights"], head_of(run.recipe), job, "skimmed" in run.recipe)
+
+
 def rater_maker(
-    scheme: Scheme, weight_type: str, taught: PostHead | None, job: Job
+    scheme: Scheme, weight_type: str, taught: PostHead | None, job: Job, skimmed: bool = True
 ) -> Callable[[], EncoderRater | MindRater]:
     """For the child process. The model is fetched and converted first, if need be."""
     heads = [taught] if taught else _shipped_heads(scheme)
@@ -105,7 +112,7 @@ def rater_maker(
     output = load_file(skimmer().head_for("skimmer-output"))["output"]
     return functools.partial(
         EncoderRater,
-        functools.partial(SkimmingEncoder, full, small, output, sentence_head()),
+        functools.partial(SkimmingEncoder, full, small if skimmed else None, output, sentence_head()),
         scheme,
         sentence_head(),
         heads,

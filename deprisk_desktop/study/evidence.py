@@ -37,8 +37,7 @@ def with_evidence(project: Project, run: Run, post: int, job: Job) -> ShownPost:
     if not can_find(run, shown.rating):
         return shown
     if is_quick(run):
-        rater = encoding.rater_maker(run.scheme, run.recipe["weights"], encoding.head_of(run.recipe), job)
-        ((_, ((read, _),)),) = map_in_child(rater, [(None, [shown.text])], job)
+        ((_, ((read, _),)),) = map_in_child(encoding.rater_maker_of(run, job), [(None, [shown.text])], job)
         return replace(shown, rating=replace(shown.rating, evidence=read.evidence))
     make = prompting.check(project, run.scheme, run.recipe, job).logit_rater_maker(run.recipe, job)
     job.report("Reading each sentence")

@@ -22,7 +22,7 @@ from deprisk_desktop.study.runs import list_runs, unused_name
 from deprisk_desktop.study.schemes import find_scheme, known_schemes
 
 # What a recipe gains from the computer that starts its run, or holds only to be read. Orders match without them.
-SETTLED = {"weights", "model", "calibration", "probe_auroc", "unfit"}
+SETTLED = {"weights", "skimmed", "model", "calibration", "probe_auroc", "unfit"}
 MEASURED_POSTS = 500
 NEW = 0  # the id of a run that is not stored yet
 
@@ -88,8 +88,7 @@ def plan_for(project: Project, run: Run, job: Job, allow_unfit: bool = True) -> 
         _require_fit(run, allow_unfit, "was taught by a model that cannot tell the built-in probes apart")
         # A run keeps its weight type on any computer, so that all its ratings are made alike.
         run = replace(run, recipe=run.recipe | {"weights": run.recipe.get("weights") or encoding.weight_type_here(job)})
-        rater = encoding.rater_maker(run.scheme, run.recipe["weights"], encoding.head_of(run.recipe), job)
-        return Plan(run, len(selected), waiting.tolist(), rater)
+        return Plan(run, len(selected), waiting.tolist(), encoding.rater_maker_of(run, job))
 
     checked = prompting.check(project, run.scheme, run.recipe, job)
     run = replace(run, recipe=checked.settled(run.recipe["method"]) | run.recipe)
