@@ -69,9 +69,10 @@ def rater_of(run: Run) -> str:
         words = (
             "Posts were rated on the researchers' own computer by an adaptation of the sentence encoder "
             f"{starter().repository} ({recipe['encoder']}, {recipe['weights']} weights, reading rules version "
-            f"{recipe['reading']}) with {head} (SHA-256 {recipe['head']}). A distilled student read every sentence, "
-            "and the encoder read again those in doubt."
+            f"{recipe['reading']}) with {head} (SHA-256 {recipe['head']})."
         )
+        if "skimmed" in recipe:
+            words += " A distilled student read every sentence, and the encoder read again those in doubt."
     elif recipe["rater"] == prompting.RATER:
         how = "read from its logits and calibrated on built-in probes"
         if recipe["method"] != LOGITS:

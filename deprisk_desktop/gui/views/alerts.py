@@ -114,6 +114,7 @@ class AlertsView(QWidget):
             TextTable("The posts that weigh most"),
             label(role="muted", wrap=True),
         )
+        self.card.canvas.setMinimumHeight(110)  # this page does not scroll
         self.card.canvas.chosen.connect(lambda post: self.post_chosen.emit(self._person, post))
         self.posts.activated.connect(lambda index: self.post_chosen.emit(self._person, self._behind[index.row()]))
         self.decision = having(

@@ -13,8 +13,8 @@ from deprisk_desktop.gui.theme import colours
 from deprisk_desktop.gui.widgets.basics import tooltip
 
 HEIGHT = 23
-WIDTH = 290
-TITLE_WIDTH = 160
+WIDTH = 300
+TITLE_WIDTH = 176
 FIGURE_WIDTH = 44
 
 
