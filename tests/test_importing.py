@@ -261,6 +261,12 @@ def test_an_id_that_names_people_does_not_merge_their_posts(project, add):
     assert add("id,text\n" + "".join(f"{n % 2},post {n}\n" for n in range(6))).added == 6
 
 
+@pytest.mark.parametrize(("name", "dated"), [("Posted on", True), ("Date created", True), ("Date of birth", False)])
+def test_a_date_is_found_by_its_heading(project, add, name, dated):
+    add(f"Message,{name}\nhello,2024-03-31\n")
+    assert contents(project)[0][3].startswith("2024-03-31") == dated
+
+
 def test_deleted_authors_are_nobody(project, add):
     add("author,text\n[deleted],a\nNone,b\n,c\nann,d\n ann ,e\n")
     assert browsing.read_results(project, None).person.tolist() == [0, 0, 0, 1, 1]

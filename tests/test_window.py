@@ -4,7 +4,7 @@ import pytest
 from conftest import DEMO, PASSPHRASE, read_csv
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QLabel, QMessageBox
+from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QLabel, QMessageBox, QTabWidget, QWidget
 from window_user import LEFT, highlighted
 
 from deprisk_desktop.gui import theme
@@ -170,3 +170,12 @@ def test_dark_reaches_the_charts_and_the_window_fits_a_small_laptop(user, labell
         labelled.pages.setCurrentRow(page)
         user.settle()
         assert user.window.size().toTuple() == (1090, 580), page
+
+
+def test_whatever_takes_the_keyboard_has_a_name(user, labelled):
+    for page in range(labelled.pages.count()):
+        labelled.pages.setCurrentRow(page)
+        for widget in user.settle().findChildren(QWidget):
+            part = isinstance(widget.parent(), (QComboBox, QAbstractSpinBox, QTabWidget))
+            if widget.isVisible() and widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not part:
+                assert widget.accessibleName() or (isinstance(widget, QAbstractButton) and widget.text()), widget

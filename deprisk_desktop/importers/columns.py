@@ -19,7 +19,10 @@ NAMES = {
         "author user userid authorid username authorname screenname userscreenname authorusername authorhandle "
         "participant participantid subjectid person personid handle account"
     ),
-    "date": "createdutc createdat datetime date timestamp created postedat postdate posted published time",
+    "date": (
+        "createdutc createdat datetime date timestamp created postedat postdate posted published time postedon "
+        "dateposted createdon datecreated createddate createdtime publishedat publishedon sentat entrydate"
+    ),
     "community": "subreddit community subredditname forum board channel",
     "id": "idstr id postid commentid tweetid messageid",
     "position": "position postindex order",

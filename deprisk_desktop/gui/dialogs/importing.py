@@ -88,7 +88,7 @@ class ImportDialog(Dialog):
         limits = _grid(self.dataset, self.date_order, self.person, self.communities, self.first_day, self.last_day)
 
         self.posts, self.cells = TextTable("The posts as they will be imported"), TextTable("The file as it is")
-        self._tabs = QTabWidget(documentMode=True)
+        self._tabs = having(QTabWidget(documentMode=True), accessibleName="Preview")
         self._tabs.addTab(self.posts, "As it will be imported")
         self._tabs.addTab(self.cells, "As it is in the file")
         self.label_after = having(QCheckBox("Label the new posts afterwards"), checked=True)

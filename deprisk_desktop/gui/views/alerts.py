@@ -128,7 +128,8 @@ class AlertsView(QWidget):
             row(self.decision, button("Record", self._decide)),
             grow=self.card,
         )
-        self.tabs, self.pages = QTabWidget(documentMode=True), [FigurePage(reading, drawing) for _ in CHARTS]
+        self.tabs = having(QTabWidget(documentMode=True), accessibleName="Figures")
+        self.pages = [FigurePage(reading, drawing) for _ in CHARTS]
         for title, page in zip(("This person", *CHARTS), (frame(person, "page"), *self.pages), strict=True):
             self.tabs.addTab(page, title)
         self.tabs.currentChanged.connect(self._show_chart)

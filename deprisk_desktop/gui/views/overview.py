@@ -44,7 +44,7 @@ class OverviewView(QWidget):
         tiles = row(*self.tiles, spacing=12)
         for number in range(len(self.tiles)):
             tiles.setStretch(number, 1)
-        scroll = QScrollArea(widgetResizable=True)
+        scroll = having(QScrollArea(widgetResizable=True), accessibleName="Charts")
         scroll.setWidget(frame(column(tiles, self.charts, margin=16, spacing=12, grow=self.charts), "page"))
         self.setLayout(column(scroll))
         self._place([True] * len(self.cards))

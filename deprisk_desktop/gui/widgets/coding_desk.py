@@ -69,6 +69,7 @@ class CodingDesk(QWidget):
             )
         )
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("Coding: press an answer’s number")
 
     def begin(self, session: Session) -> None:
         self.session, self._questions = session, session.scheme.questions

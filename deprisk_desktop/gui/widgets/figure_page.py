@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QScrollArea, QSplitter
 
 from deprisk_desktop.domain.errors import DepRiskError, explain
 from deprisk_desktop.gui.lanes import Lane
-from deprisk_desktop.gui.widgets.basics import TextTable, column, frame
+from deprisk_desktop.gui.widgets.basics import TextTable, column, frame, having
 from deprisk_desktop.gui.widgets.chart_card import ChartCard
 from deprisk_desktop.gui.widgets.empty_state import OrEmpty
 from deprisk_desktop.reports.figures import Chart
@@ -29,7 +29,7 @@ class FigurePage(OrEmpty):
             TextTable("The figure’s data"),
         )
         self.card.canvas.chosen.connect(self.posts_chosen)
-        scroll = QScrollArea(widgetResizable=True)
+        scroll = having(QScrollArea(widgetResizable=True), accessibleName="Chart")
         scroll.setWidget(self.card)
         split.addWidget(scroll)
         split.addWidget(frame(column(self.table, margin=6)))

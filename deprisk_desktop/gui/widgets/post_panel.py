@@ -47,7 +47,9 @@ class PostPanel(QFrame):
         self.text.document().setDocumentMargin(0)
         self.find_evidence = button("Find the words behind these answers", self._ask_for_evidence, "link")
         self._bar_list = column(spacing=0)
-        self._answers = having(QScrollArea(widgetResizable=True), minimumWidth=answer_bar.WIDTH)
+        self._answers = having(
+            QScrollArea(widgetResizable=True), minimumWidth=answer_bar.WIDTH, accessibleName="Answers"
+        )
         self._answers.setWidget(frame(column(self._bar_list, STRETCH, spacing=0), "answers"))
         answers = column(self._answers, self._hint, row(self.find_evidence, STRETCH))
         heading = row(self.badge, self._to_person, grow=self.badge)
