@@ -31,6 +31,7 @@ from deprisk_desktop.study import (
     prompting,
     runs,
 )
+from deprisk_desktop.study.runs import find_run, list_runs
 from deprisk_desktop.study.schemes import find_scheme
 
 POSTS = "text,level\n" + "".join(
@@ -243,3 +244,14 @@ def test_packed_columns_follow_the_rows(project, add, monkeypatch):
     assert (results.post.tolist(), results.score.tolist()) == (list(range(7, 19)), [1] * 6 + [0] * 6)
     with project.reading() as db:
         assert db.table("packs").count == 6
+
+
+def test_a_summary_does_not_change_the_default_run(project, add, model, cli):
+    add("author,text\nann,I feel so alone.\n")
+    assert "nosuch" in cli("label", project.path, "--scheme", "risk", "--scheme", "nosuch", ok=False).err
+    assert not list_runs(project)
+    cli("label", project.path)
+    cli("summarise", project.path)
+    assert (len(list_runs(project)), find_run(project).name) == (2, "emotions-starter")
+    cli("label", project.path, "--scheme", "mind")
+    assert (len(list_runs(project)), find_run(project).name) == (2, "mind-starter")

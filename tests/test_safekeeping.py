@@ -18,9 +18,10 @@ from deprisk_desktop.gui.dialogs.base import FormDialog, TableDialog
 from deprisk_desktop.gui.dialogs.passphrase import AskPassphraseDialog
 from deprisk_desktop.gui.dialogs.safekeeping import FileWorkDialog, RecoveryDialog
 from deprisk_desktop.gui.workspace import PAGES
+from deprisk_desktop.importers.participants import read_roster
 from deprisk_desktop.library import offline
 from deprisk_desktop.store import copies
-from deprisk_desktop.study import audit, browsing, projects, safekeeping
+from deprisk_desktop.study import audit, browsing, importing, participants, projects, safekeeping
 
 POSTS = (
     "author,date,text\nquokka,2024-01-01,I feel hopeless about the marmalade. Ask @quokka.\nbo,2024-01-02,We had tea.\n"
@@ -49,6 +50,11 @@ def plain_pages(path):
             "see [link], [link] or [link] and [link].",
         ),
         ("call +44 20 7946 0000, (555) 010-0199 or 555.0100199", "call [phone], [phone] or [phone]"),
+        ("ok...07700 900123 tel.07700900123 Mum,07700900123", "ok...[phone] tel.[phone] Mum,[phone]"),
+        ("555-010-0199/555–010–0198 or (555)\xa0010 - 0199", "[phone]/[phone] or [phone]"),
+        ("ann.bsky.social, ann.co.uk, see...ann.tumblr.com", "[link], [link], see...[link]"),
+        (r"u/sad\_panda\_99 said", "[handle] said"),
+        ("from 2019 – 2021, on 3/12/2020, pi was 3.14, so sad.It hurt", None),
         ("on 2024-03-01 10:30 I took 20mg.It cost $1,000,000 in 2019-2020 and/or so", None),
     ],
 )
@@ -92,6 +98,78 @@ def test_erasure_leaves_nothing_and_nothing_returns(project, add, model, cli, tm
         cli("roster", "study.deprisk", "roster.csv")
     actions = [entry["action"] for entry in json.loads(cli("log", "study.deprisk", "--json").out)]
     assert {"import", "run", "export", "reveal", "backup", "erasure"} <= set(actions)
+
+
+def erase(project, name):
+    return "\n".join(safekeeping.erase(project, name, Job()))
+
+
+def kept(project, sql):
+    with project.reading() as db:
+        return sorted(value for (value,) in db.execute(sql))
+
+
+def enrol(project, roster, scores):
+    for name, content in (("roster.csv", roster), ("scores.csv", f"study_id,date,phq9\n{scores}")):
+        project.path.with_name(name).write_text(content)
+    participants.set_roster(project, project.path.with_name("roster.csv"))
+    participants.import_scores(project, project.path.with_name("scores.csv"))
+
+
+@pytest.mark.parametrize(("erased", "account", "study_id"), [("101", "7", "8"), ("8", "101", "7")])
+def test_a_study_id_that_is_anothers_account_erases_no_one_else(project, add, erased, account, study_id):
+    add(posts := "author,text\n101,one\n7,two\n")
+    enrol(project, "study_id,account\n7,101\n8,7\n", "7,2024-01-02,9\n8,2024-01-02,3\n")
+    with pytest.raises(errors.DepRiskError, match="more than one person"):
+        erase(project, "7")
+    erase(project, erased)
+    participants.set_roster(project, project.path.with_name("roster.csv"))
+    add(posts.replace("one", "three").replace("two", "four"))
+    assert kept(project, "SELECT people.source_id FROM posts JOIN people ON person = people.id") == [account] * 2
+    assert (
+        kept(project, "SELECT who FROM assessments")
+        == kept(project, "SELECT DISTINCT study_id FROM accounts")
+        == [study_id]
+    )
+
+
+def test_erasure_takes_every_spelling_and_leaves_a_group_of_that_name(project, add):
+    add("author,arm,reply_to,text\ncontrol,a,bo,1\nControl,a,bo,2\nu/control,a,bo,3\nbo,control,control,4\n")
+    assert "3 posts" in erase(project, "control")
+    assert kept(project, "SELECT value FROM post_fields") == ["[erased]", "control"]
+
+
+def test_scores_are_erased_with_no_posts_or_no_roster(project, add):
+    add(POSTS)
+    enrol(project, "study_id,account\nS1,bo\nS3,dave\n", "S1,2024-01-02,9\nS3,2024-01-02,3\n")
+    erase(project, "dave")
+    participants.set_roster(project, None)
+    assert "1 study id match no account" in erase(project, "bo")
+    erase(project, "S1")
+    assert not kept(project, "SELECT who FROM assessments")
+
+
+def test_a_backup_from_before_an_undo_is_listed(project, add, tmp_path):
+    add(POSTS)
+    safekeeping.back_up(project, tmp_path / "early.deprisk", Job())
+    importing.undo(project)
+    add("author,text\ncy,1\ncy,2\ncy,3\nbo,4\n")
+    assert "early.deprisk" in erase(project, "bo")
+
+
+def test_a_roster_keeps_groups_and_no_remarks(project, tmp_path):
+    rows = "".join(f"S{n},u{n},{'ab'[n % 2]},{'Ann Lee' * (not n)},Kin {name}\n" for n, name in enumerate("ABCDEF"))
+    (tmp_path / "roster.csv").write_text(f"study_id,account,arm,notes,kin\n{rows}")
+    assert read_roster(tmp_path / "roster.csv")[0].attributes == {"arm": "a"}
+
+
+def test_a_window_left_during_an_erasure_comes_back_locked(user, project, add):
+    add(POSTS)
+    user.window.show_project(project).privacy.rewrite_wanted.emit("Erasing", lambda _: ["Done."])
+    dialog = user.dialog(FileWorkDialog)
+    user.window.idle_watch.idle.emit()
+    user.click(dialog.confirm)
+    assert user.window.lock_page.isVisible()
 
 
 def test_erasure_waits_for_other_windows(project, add, cli):

@@ -75,12 +75,16 @@ def label(path: Path, **given: Any) -> None:
 
     The first use of the starter model downloads it (134 MB). Give --scheme again for several at once.
     """
+    from deprisk_desktop.study.schemes import find_scheme
+
     # The emotions need each sentence, and come first: other schemes are then answered from the stored vectors.
     schemes = sorted(dict.fromkeys(given.pop("schemes")), key=lambda name: name != "emotions")
     if len(schemes) > 1 and given["name"]:
         raise click.UsageError("Each scheme makes a run of its own, so --name is for one scheme at a time.")
     orders = [order_of(schemes=tuple(schemes[n : n + 1]), **given) for n in range(len(schemes) or 1)]
     with terminal.unlock(path) as project:
+        for name in schemes:  # a slip in the last must not wait for the first to finish
+            find_scheme(name, project)
         for order in orders:
             _label(project, order)
 

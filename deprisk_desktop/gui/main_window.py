@@ -127,14 +127,21 @@ class MainWindow(QMainWindow):
 
     def _rewrite(self, title: str, work: Callable[[Job], list[str]]) -> None:
         def reopen() -> None:
+            self.idle_watch.idle.disconnect(note_absence)
             self.show_project(project)
             if project.key != key:
                 RecoveryDialog(self, project).open()
+            if absences:
+                self.lock()
+
+        def note_absence() -> None:
+            absences.append(True)  # there is no workspace to lock until the dialog is closed
 
         assert self.workspace
         project, key = self.workspace.project, self.workspace.project.key
         self.close_project()
-        dialog = FileWorkDialog(self, title, work)
+        dialog, absences = FileWorkDialog(self, title, work), list[bool]()
+        self.idle_watch.idle.connect(note_absence)
         dialog.finished.connect(reopen)
         dialog.open()
 

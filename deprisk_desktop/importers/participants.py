@@ -98,6 +98,7 @@ def read_roster(path: Path, order: dates.DateOrder | None = None) -> list[Accoun
         name
         for name in others
         if not any(privacy_of(name, value, None) != Privacy.PLAIN for value in table.values(name))
+        and not _personal(name, list(table.values(name)))
     ]
     accounts: dict[str, Account] = {}
     by_id: dict[str, Account] = {}  # a table of posts may name its authors by their study ids
@@ -119,6 +120,12 @@ def read_roster(path: Path, order: dates.DateOrder | None = None) -> list[Accoun
     return list((by_id | accounts).values())
 
 
+def _personal(name: str, values: list[str]) -> bool:
+    """Remarks, or words of their own for nearly everyone, are no group, and could name someone."""
+    words = {value for value in values if any(map(str.isalpha, value))}
+    return bool(re.search("note|comment|remark|contact", fold(name))) or len(words) > max(4, 0.8 * len(values))
+
+
 def _consent(table: _Table, record: Record, starts: list[str], ends: list[str]) -> tuple[int | None, int | None]:
     """The narrowest span, so that a withdrawal cuts consent short."""
     row, times = record.row, {}
@@ -137,8 +144,8 @@ def _consent(table: _Table, record: Record, starts: list[str], ends: list[str]) 
 
 def read_assessments(
     path: Path, order: dates.DateOrder | None = None
-) -> Iterator[tuple[int, str, Assessment] | RowProblem]:
-    """Each with its row, and whom the table says it is of."""
+) -> Iterator[tuple[int, str, Assessment, bool] | RowProblem]:
+    """Each with its row, and whom the table says it is of, and whether it names them by their account."""
     tables = _tables(path, order)
     scored = [table for table in tables if _score_columns(table, "")] or tables[:1]
     for table in scored:
@@ -146,7 +153,7 @@ def read_assessments(
         yield from _assessments(table, sheet[1] if sheet and len(scored) > 1 else "")
 
 
-def _assessments(table: _Table, sheet: str) -> Iterator[tuple[int, str, Assessment] | RowProblem]:
+def _assessments(table: _Table, sheet: str) -> Iterator[tuple[int, str, Assessment, bool] | RowProblem]:
     if not (key := table.named([*STUDY_IDS[:-1], *ACCOUNTS, STUDY_IDS[-1]])):
         raise table.source.unreadable("no column says whose scores they are", 'Head it "study_id" or "author"')
     instrument_column, columns = table.named(INSTRUMENT_NAMES), _score_columns(table, key)
@@ -174,7 +181,7 @@ def _assessments(table: _Table, sheet: str) -> Iterator[tuple[int, str, Assessme
             elif time is None:
                 yield RowProblem(row, "a score has no readable date")
             else:
-                yield row, who or "", Assessment(time, name, score)
+                yield row, who or "", Assessment(time, name, score), fold(key) in ACCOUNTS
 
 
 def _score(value: Any) -> float | None:

@@ -12,19 +12,23 @@ from typing import Any
 import numpy as np
 from sqlite_utils import Database
 
+from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.domain.participants import account_key
 from deprisk_desktop.store import imports, participants
 
 _EACH = "(SELECT value FROM json_each(?1))"
+_MOST_ARMS = 12
 
 
 @dataclass(frozen=True)
 class Traces:
+    shown_as: str
     names: list[str]  # every one that the project knows them by
+    scored: list[str]  # those under which their questionnaires may be kept
     people: list[int]
     posts: list[int]
     turns: int  # in other people's threads
-    listed: bool  # on the roster, or in a truth file
+    listed: bool  # on the roster, in a truth file, or in a table of scores
     sources: list[str]
     heads: list[str]  # by hash
 
@@ -42,15 +46,26 @@ def erased(db: Database) -> Callable[[str | None], bool]:
 
 
 def traces_of(db: Database, name: str) -> Traces:
-    roster, person = participants.roster(db), participants.people_by_name(db)
-    own = person.get(name) or person.get(account_key(name))
-    rows = db.execute("SELECT id, source_id, alias, study_id FROM people WHERE id = ?", [own]).fetchall()
-    account = roster.get(account_key(name))
-    if study_id := rows[0][3] if rows else account and account.study_id:
-        rows = db.execute("SELECT id, source_id, alias, study_id FROM people WHERE study_id = ?", [study_id]).fetchall()
-    names = [each for row in rows for each in row[1:] if each] or [name]
-    names = list(dict.fromkeys([*names, *(a.name for a in roster.values() if a.study_id == study_id)]))
-    people = [row[0] for row in rows]
+    """A participant is all their accounts, and an account all its spellings, as later imports will refuse them."""
+    roster, key = participants.roster(db), account_key(name)
+    rows = db.execute("SELECT id, study_id, pseudonym, source_id, alias FROM people").fetchall()
+
+    def owner(row: tuple[Any, ...]) -> tuple[str | None, str]:
+        return row[1], "" if row[1] else account_key(row[3])
+
+    meant = {owner(row) for row in rows if any(each and account_key(each) == key for each in row[2:])}
+    meant |= {(each.study_id, "") for each in roster.values() if key in (each.name, account_key(each.study_id))}
+    if len(meant) > 1:
+        raise DepRiskError("That name fits more than one person. Give a name that only they have, such as a pseudonym.")
+    study_id, _ = chosen = meant.pop() if meant else (None, key)
+    own = [row for row in rows if owner(row) == chosen]
+    names = [each for row in own for each in row[3:] if each]
+    names += [each.name for each in roster.values() if each.study_id == study_id]
+    # One participant's study id can be another's account, as where both are numbers.
+    names += [study_id] if study_id and account_key(study_id) in names else []
+    names, people = list(dict.fromkeys(names or [name])), [row[0] for row in own]
+    others = {each.study_id for each in roster.values()} - {study_id}
+    scored = [each for each in (*names, study_id) if each and each not in others]
 
     def column(sql: str, values: object) -> list[Any]:
         return [value for (value,) in db.execute(sql, [json.dumps(values)])]
@@ -64,11 +79,14 @@ def traces_of(db: Database, name: str) -> Traces:
         f"SELECT DISTINCT file FROM imports WHERE file <> '' AND id IN (SELECT import FROM posts WHERE id IN {_EACH})"
     )
     return Traces(
+        study_id or " and ".join(row[2] for row in own) or "this person",
         names,
+        scored,
         people,
         posts,
         column(f"SELECT count(*) {spoken}", hashes)[0],
-        bool(study_id or column(f"SELECT 1 FROM truths WHERE subject IN {_EACH}", names)),
+        bool(study_id or column(f"SELECT 1 FROM truths WHERE subject IN {_EACH}", names))
+        or bool(column(f"SELECT 1 FROM assessments WHERE who IN {_EACH}", scored)),
         column(files, posts)
         + column(f"SELECT DISTINCT file FROM imports WHERE id IN (SELECT import {spoken})", hashes),
         column(f"SELECT DISTINCT head FROM lessons WHERE post IN {_EACH}", posts),
@@ -78,6 +96,7 @@ def traces_of(db: Database, name: str) -> Traces:
 def erase(db: Database, traces: Traces) -> None:
     """Deleting a post or a person takes all that refers to them with it. The file must then be rewritten."""
     hashes = list(map(hasher(db), traces.names))
+    _blank_names(db, traces.names)
     db.conn.executemany("INSERT OR IGNORE INTO erased VALUES (?)", ((each,) for each in hashes))
     db.conn.executemany("UPDATE turns SET text = '[erased]', author = NULL WHERE author = ?", ((h,) for h in hashes))
     for statement, values in (
@@ -87,11 +106,11 @@ def erase(db: Database, traces: Traces) -> None:
         ),
         (f"DELETE FROM posts WHERE id IN {_EACH}", traces.posts),
         (f"DELETE FROM people WHERE id IN {_EACH}", traces.people),
+        (f"DELETE FROM assessments WHERE who IN {_EACH}", traces.scored),
         *(
             (f"DELETE FROM {table} WHERE {name} IN {_EACH}", traces.names)
             for table, name in (
                 ("accounts", "name"),
-                ("assessments", "who"),
                 ("truths", "subject"),
                 ("sequences", "timeline"),
             )
@@ -101,7 +120,6 @@ def erase(db: Database, traces: Traces) -> None:
     db.execute("INSERT INTO search (search) VALUES ('optimize')")  # until then, the index keeps deleted words
     _forget_posts(db, traces.posts)
     imports.drop_unused(db)
-    _blank_names(db, traces.names)
 
 
 def _forget_posts(db: Database, posts: list[int]) -> None:
@@ -130,7 +148,6 @@ def _blank_names(db: Database, names: list[str]) -> None:
         ("imports", "file", "'[erased]'"),
         ("imports", "member", "'[erased]'"),
         ("datasets", "name", "'[erased ' || id || ']'"),
-        ("post_fields", "value", "'[erased]'"),
         ("log", "place", "'[erased]'"),
         ("log", "detail", "'[erased]'"),
         ("codes", "note", "'[erased]'"),
@@ -139,3 +156,18 @@ def _blank_names(db: Database, names: list[str]) -> None:
         db.execute(
             f"UPDATE {table} SET {column} = blanked({column}, {mark}) WHERE {column} <> blanked({column}, {mark})"
         )
+    # An author may be called "control". In a column whose values are mostly not people, that word is a group.
+    groups = """SELECT field FROM (SELECT DISTINCT field, value FROM post_fields) GROUP BY field
+                HAVING count(*) <= ?1 AND avg(value IN (SELECT source_id FROM people)) <= 0.5"""
+    db.execute(
+        f"""UPDATE post_fields SET value = blanked(value, '[erased]') WHERE value <> blanked(value, '[erased]')
+            AND NOT (blanked(value, '') = '' AND field IN ({groups}))""",
+        [_MOST_ARMS],
+    )
+
+
+def unlinked_scores(db: Database) -> int:
+    """How many ids have questionnaire scores, but no longer a roster row or an account."""
+    sql = """SELECT count(DISTINCT who) FROM assessments
+             WHERE who NOT IN (SELECT study_id FROM accounts UNION SELECT source_id FROM people)"""
+    return db.execute(sql).fetchone()[0]

@@ -28,6 +28,11 @@ def add_run(db: Database, name: str, scheme: Scheme, recipe: dict[str, Any]) -> 
     return Run(db.table("runs").insert(record).last_rowid or 0, name, scheme, recipe)
 
 
+def drop_from_recipe(db: Database, run: Run, key: str) -> None:
+    sql = "UPDATE runs SET recipe = json_remove(recipe, ?2) WHERE id = ?1 AND recipe -> ?2 IS NOT NULL"
+    db.execute(sql, [run.id, f"$.{key}"])
+
+
 def add_ratings(db: Database, run: Run, ratings: Iterable[tuple[int, Rating]], origin: int | None = None) -> None:
     """`origin` is the imported file that held them."""
     db.conn.executemany(

@@ -12,7 +12,7 @@ from deprisk_desktop.store.project import Project
 HEADINGS = ("When (UTC)", "Who", "Action", "Detail", "Place")
 # Actions by which something left the project.
 EXPORT, PACKET, BACKUP = LEAVING = ("export", "packet", "backup")
-REVEAL = "reveal"
+REVEAL, UNDO = "reveal", "undo"
 
 
 def user() -> str:

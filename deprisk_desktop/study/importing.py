@@ -204,7 +204,7 @@ def undo(project: Project, number: int | None = None) -> ImportRecord:
         raise DepRiskError("The demo keeps its posts. Make a project of your own to try this.")
     with project.transaction() as db:
         stored_imports.undo(db, (record := find_import(project, number)).number)
-        audit.record(project, "undo", f"import {record.number}: {counted(record.posts, 'post')}")
+        audit.record(project, audit.UNDO, f"import {record.number}: {counted(record.posts, 'post')}")
         project.renew()
     return record
 

@@ -17,7 +17,7 @@ from deprisk_desktop.store import runs as stored_runs
 from deprisk_desktop.store.project import Project
 from deprisk_desktop.study import audit, choosing, encoding, planning, relabelling
 from deprisk_desktop.study.planning import Plan
-from deprisk_desktop.study.runs import unused_name
+from deprisk_desktop.study.runs import ASIDE, unused_name
 
 STAGE = "Labelling"
 TRIED_POSTS = 10
@@ -52,6 +52,8 @@ def begin(project: Project, plan: Plan) -> tuple[Run, list[int]]:
     run = plan.run
     with project.transaction() as db:
         if run.id != planning.NEW:
+            if ASIDE not in run.recipe:
+                stored_runs.drop_from_recipe(db, run, ASIDE)
             return run, sorted(set(plan.waiting).intersection(stored_runs.unrated_posts(db, run)))
         name = unused_name(run.name, [run.name for run in stored_runs.all_runs(db)])
         run = stored_runs.add_run(db, name, run.scheme, run.recipe)

@@ -84,17 +84,19 @@ def import_scores(project: Project, path: Path, date_order: DateOrder | None = N
     _require_own(project)
     added, problems, seen = defaultdict[str, int](int), [], dict[object, float]()
     with project.transaction() as db:
-        names = stored.known_names(db)
+        accounts = stored.known_names(db)
+        # One participant's study id can be another's account, as where both are numbers.
+        study_ids = accounts | {account_key(each.study_id): each.study_id for each in stored.roster(db).values()}
         instruments = {fold(a.instrument): a.instrument for each in stored.assessments(db).values() for a in each}
         for item in read_assessments(path, date_order):
             if isinstance(item, RowProblem):
                 problems.append(item)
                 continue
-            row, name, assessment = item
+            row, name, assessment, by_account = item
             assessment = assessment._replace(
                 instrument=instruments.setdefault(fold(assessment.instrument), assessment.instrument)
             )
-            if not (who := names.get(account_key(name))):
+            if not (who := (accounts if by_account else study_ids).get(account_key(name))):
                 problems.append(RowProblem(row, NO_MATCH))
             elif (key := (who, *assessment[:2])) in seen:
                 problems.append(RowProblem(row, "repeats an earlier row's person, questionnaire and date"))

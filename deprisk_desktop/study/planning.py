@@ -18,11 +18,11 @@ from deprisk_desktop.store import runs as stored_runs
 from deprisk_desktop.store.project import Project
 from deprisk_desktop.study import checking, choosing, encoding, library, prompting
 from deprisk_desktop.study.encoding import TaughtHead
-from deprisk_desktop.study.runs import list_runs, unused_name
+from deprisk_desktop.study.runs import ASIDE, list_runs, unused_name
 from deprisk_desktop.study.schemes import find_scheme, known_schemes
 
 # What a recipe gains from the computer that starts its run, or holds only to be read. Orders match without them.
-SETTLED = {"weights", "skimmed", "model", "calibration", "probe_auroc", "unfit"}
+SETTLED = {"weights", "skimmed", ASIDE, "model", "calibration", "probe_auroc", "unfit"}
 MEASURED_POSTS = 500
 NEW = 0  # the id of a run that is not stored yet
 
@@ -124,7 +124,7 @@ def _matching(runs: list[Run], scheme: Scheme, recipe: dict[str, Any], name: str
 
     for run in reversed(runs):
         if run.scheme == scheme and asked(run.recipe) == asked(recipe) and name in (None, run.name):
-            return run
+            return replace(run, recipe={key: value for key, value in run.recipe.items() if key != ASIDE})
         if run.name == name:
             raise DepRiskError(f'The run "{name}" was made another way, and cannot be added to. Choose another name.')
     return None

@@ -8,6 +8,8 @@ from deprisk_desktop.domain.ratings import Run
 from deprisk_desktop.store import runs as stored
 from deprisk_desktop.store.project import Project
 
+ASIDE = "aside"  # in the recipe of a run that nobody has asked for in its own right
+
 
 def list_runs(project: Project) -> list[Run]:
     with project.reading() as db:
@@ -15,11 +17,11 @@ def list_runs(project: Project) -> list[Run]:
 
 
 def default_run(runs: list[Run], comparable_with: Run | None = None) -> Run | None:
-    """The latest by a model over the whole project; failing that, the latest by a model, or the latest."""
+    """The latest by a model over the whole project, but one that was asked for before one that a summary needed."""
 
     def merit(run: Run) -> tuple[int, ...]:
         comparable = comparable_with is None or run.scheme.asks_the_same_as(comparable_with.scheme)
-        return run != comparable_with, comparable, run.by_model, run.whole, run.id
+        return run != comparable_with, comparable, run.by_model, run.whole, ASIDE not in run.recipe, run.id
 
     return max(runs, key=merit, default=None)
 

@@ -70,8 +70,8 @@ def erasure_question(project: Project, author: str) -> str:
     traces = _traces(project, author)
     context = f", {counted(traces.turns, 'turn')} in other people's threads" * bool(traces.turns)
     return (
-        f"Erase this person, with their {counted(len(traces.posts), 'post')}{context} and all else about them, for "
-        "good?"
+        f"Erase {traces.shown_as}, with their {counted(len(traces.posts), 'post')}{context} and all else about them, "
+        "for good?"
     )
 
 
@@ -81,8 +81,11 @@ def erase(project: Project, author: str, job: Job) -> list[str]:
     with project.alone():
         traces, backups = _traces(project, author), copies.own_backups(project)
         with project.transaction() as db:
-            since = log.entries(db, min(traces.posts, default=0))
+            # Their posts may have been here before, in an import that was undone.
+            undone = any(entry.action == audit.UNDO for entry in log.entries(db))
+            since = log.entries(db, 0 if undone else min(traces.posts, default=0))
             erasure.erase(db, traces)
+            unlinked = erasure.unlinked_scores(db)
             audit.record(project, "erasure", counted(len(traces.posts), "post"))
             project.set_setting(copies.STALE, 1)
             project.renew()
@@ -97,6 +100,8 @@ def erase(project: Project, author: str, job: Job) -> list[str]:
     return [
         f"Erased them, with {counted(len(traces.posts), 'post')}. No later import or packet will bring them back.",
         *[f"Deleted {counted(len(backups), 'automatic backup')}."] * bool(backups),
+        *[f"The scores of {counted(unlinked, 'study id')} match no account. If one is theirs, erase it too."]
+        * bool(unlinked),
         "Any copy of the project is out of reach" + (", and so are these. Delete or remake them:" if beyond else "."),
         *dict.fromkeys(beyond),
     ]

@@ -16,7 +16,7 @@ from deprisk_desktop.store import posts as stored_posts
 from deprisk_desktop.store.project import Project
 from deprisk_desktop.study import labelling, planning
 from deprisk_desktop.study.browsing import read_results
-from deprisk_desktop.study.runs import default_run, find_run, list_runs
+from deprisk_desktop.study.runs import ASIDE, default_run, find_run, list_runs
 
 STARTER_ORDER = Order(mind.SCHEME)
 
@@ -38,7 +38,10 @@ def rated(project: Project, run_name: str | None, job: Job, posts: Collection[in
         if not (np.isin(waiting, list(posts)).any() if posts is not None else len(waiting)):
             return results
         run = default_run([each for each in usable if planning.resumable(each)])
-    return brought_up_to_date(project, run or planning.run_for(project, STARTER_ORDER, job), job, posts)
+    if not run:
+        run = planning.run_for(project, STARTER_ORDER, job)
+        run = replace(run, recipe=run.recipe | {ASIDE: True})
+    return brought_up_to_date(project, run, job, posts)
 
 
 def brought_up_to_date(project: Project, run: Run, job: Job, posts: Collection[int] | None = None) -> Results:

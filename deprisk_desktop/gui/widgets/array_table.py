@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
+from PySide6.QtWidgets import QStyledItemDelegate, QTableView
 
 from deprisk_desktop.gui.widgets.basics import style_table
 
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
+
+NARROWEST = 104
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,6 @@ class ArrayTable(QTableView):
         header = self.horizontalHeader()
         for number, column in enumerate(columns):
             self.setColumnWidth(number, column.width)
-            if not column.width:
-                header.setSectionResizeMode(number, QHeaderView.ResizeMode.Stretch)
             if column.delegate:
                 self.setItemDelegateForColumn(number, column.delegate(self))
         header.setSectionsClickable(True)
@@ -81,6 +81,14 @@ class ArrayTable(QTableView):
     def clear_choice(self) -> None:
         """The next rows will be shown from the top."""
         self.selectionModel().clear()
+
+    def updateGeometries(self) -> None:
+        """A column with no width of its own takes what is left, but is never squeezed away."""
+        widths = [column.width for column in self._model.columns]
+        if 0 in widths:
+            others = self.horizontalHeader().length() - self.columnWidth(widest := widths.index(0))
+            self.setColumnWidth(widest, max(NARROWEST, self.viewport().width() - others))
+        super().updateGeometries()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() != Qt.Key.Key_Space or not self.currentIndex().isValid():

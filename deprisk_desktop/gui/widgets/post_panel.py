@@ -122,7 +122,7 @@ class PostPanel(QFrame):
                 bar.clicked.connect(lambda checked, bar=bar: self._highlight(bar if checked else None))
                 self._bar_list.addWidget(bar)
             self._answers.setMaximumHeight(height := min(len(questions), MOST_BARS) * answer_bar.HEIGHT)
-            self._answers.setMinimumHeight(min(height, (4 if self._wide else 8) * answer_bar.HEIGHT))
+            self._answers.setMinimumHeight(min(height, (3 if self._wide else 8) * answer_bar.HEIGHT))
 
     def _highlight(self, only: AnswerBar | None) -> None:
         text, spans = self._post.text, self._post.rating.evidence
