@@ -16,11 +16,11 @@ ICON = BUILD / {"win32": "app.ico", "darwin": "app.icns"}.get(sys.platform, "app
 # Parts that nothing here uses. DarkGarden is a font under the GPL.
 UNUSED = re.compile(
     r"DarkGarden|libarrow_flight|arrow_python_flight|pyarrow.(include|src|tests|_flight)|Qt.translations"
-    r"|platformthemes|egldeviceintegrations|plugins.(generic|tls|networkinformation)|libq(eglfs|vnc|linuxfb|pdf)"
+    r"|platformthemes|egldeviceintegrations|plugins.(generic|tls|networkinformation)|EglF[sS]|libq(eglfs|vnc|linuxfb|pdf)"
 )
 # Of Linux's own libraries, those that a desktop may lack. The rest, some of them copyleft, come from the user's system.
 CARRIED = re.compile(
-    r"lib(python|xcb-(cursor|icccm|image|keysyms|render-util|shape|util|xkb)|xkbcommon|ssl|crypto|ffi|bz2|lzma|zstd|sqlite3|mpdec|z\.)"
+    r"lib(python|xcb-(cursor|icccm|image|keysyms|render-util|shape|util|xkb)|xkbcommon|ssl|crypto|ffi|bz2|lzma|zstd|sqlite3|mpdec|expat|z\.)"
 )
 
 data = [
@@ -59,6 +59,7 @@ found = Analysis(
         "hypothesis",
         "mypy",
         "hf_xet",
+        "setuptools",
     ],
 )
 
@@ -69,11 +70,18 @@ def wanted(target: str, source: str) -> bool:
 
 
 binaries, datas = ([each for each in listed if wanted(*each[:2])] for listed in (found.binaries, found.datas))
+# Where Python has its own copy of a library, such as OpenSSL, the system's may be too old for it.
+binaries = [
+    (target, str(own) if (own := Path(sys.base_prefix, "lib", target)).is_file() else source, kind)
+    for target, source, kind in binaries
+]
+# At every start, one would import all of NLTK, and the other make matplotlib list the fonts anew.
+scripts = [each for each in found.scripts if each[0] not in ("pyi_rth_nltk", "pyi_rth_mplconfig")]
 modules = PYZ(found.pure)
 programs = [
     EXE(
         modules,
-        found.scripts,
+        scripts,
         [("X utf8", None, "OPTION")],
         name=name,
         console=name != NAME,

@@ -23,6 +23,8 @@ def main(program: Path, folder: Path) -> None:
         )
         return done.stdout.decode()
 
+    for module in ("nltk.stem.porter", "pyarrow.parquet.core"):  # not used below; NLTK also needs a working OpenSSL
+        deprisk("--run-module", module)
     assert "severe" in deprisk("demo")
     print(deprisk("doctor"))
     (folder / "posts.csv").write_text(
