@@ -13,9 +13,9 @@ from deprisk_desktop.library.catalogue import starter
 NAME, ROOT = "DepRisk Desktop", Path(SPECPATH).parent
 BUILD, PACKAGE = ROOT / "build", "deprisk_desktop"
 ICON = BUILD / {"win32": "app.ico", "darwin": "app.icns"}.get(sys.platform, "app.png")
-# Parts that nothing here uses. DarkGarden is a font under the GPL.
+# Parts that nothing here uses. DarkGarden is a font under the GPL. A second copy of ggml would find no processor.
 UNUSED = re.compile(
-    r"DarkGarden|libarrow_flight|arrow_python_flight|pyarrow.(include|src|tests|_flight)|Qt.translations"
+    r"^(lib)?ggml|DarkGarden|libarrow_flight|arrow_python_flight|pyarrow.(include|src|tests|_flight)|Qt.translations"
     r"|platformthemes|egldeviceintegrations|plugins.(generic|tls|networkinformation)|EglF[sS]|libq(eglfs|vnc|linuxfb|pdf)"
 )
 # Of Linux's own libraries, those that a desktop may lack. The rest, some of them copyleft, come from the user's system.

@@ -380,3 +380,11 @@ def test_every_score_is_read_or_listed(tmp_path, sheets, scores, listed):
 def test_a_roster_keeps_no_names_or_initials(tmp_path):
     (path := tmp_path / "roster.csv").write_text("study_id,account,initials,surname,arm\nS1,a,AL,Lee,control\n")
     assert read_roster(path)[0].attributes == {"arm": "control"}
+
+
+def test_an_exported_workbook_imports_without_its_dictionary(project, add, cli):
+    add("text,emotions\nhello there,[]\n")
+    cli("export", project.path, "out.xlsx", "--with-text")
+    cli("new", "other.deprisk")
+    cli("import", "other.deprisk", "out.xlsx")
+    assert json.loads(cli("info", "other.deprisk", "--json").out)["posts"] == 1

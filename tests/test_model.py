@@ -165,3 +165,13 @@ def test_no_network(hub):
     hub.server_close()
     with pytest.raises(DepRiskError, match="could not be reached"):
         starter_files.install(starter(), "Q8_0", Job())
+
+
+def test_skimming_loses_no_suicidal_sentence_in_a_run_on(model):
+    plain = [case["text"] for case in CASES if (case["kind"], case["emotion"]) == ("plain", "suicide_intent")]
+    around = [" ".join(text.split()[:14]) for text in GARDENING]
+    texts = [re.sub("[.!?]", "", f"{a} {text} {a}".lower()) for text, a in zip(plain, around, strict=False)]
+    raters = (encoding.rater_maker(find_scheme(), "Q8_0", None, Job(), skimmed)() for skimmed in (False, True))
+    whole, skimmed = ({text for text in texts if says(rate(text)[0], "suicide_intent")} for rate in raters)
+    assert len(whole) > 30
+    assert whole <= skimmed

@@ -201,6 +201,9 @@ def _cells_in(archive: zipfile.ZipFile) -> int:
     return most
 
 
+_OUR_DICTIONARY = "column,type,meaning,values\r\n".encode("utf-8-sig")  # the second sheet of an export
+
+
 def _sheets(file: InFile) -> list[InFile]:
     """As CSV, so that a sheet is read just as the same table in that form would be."""
     from python_calamine import CalamineError, CalamineWorkbook
@@ -219,7 +222,7 @@ def _sheets(file: InFile) -> list[InFile]:
         raise file.unreadable(
             "it is no workbook, or is damaged or has a password", "Save it again as XLSX or CSV"
         ) from None
-    filled = {name: data for name, data in sheets.items() if data} or {"": b""}
+    filled = {name: data for name, data in sheets.items() if data and not data.startswith(_OUR_DICTIONARY)} or {"": b""}
     return [
         replace(
             file,

@@ -12,7 +12,7 @@ from deprisk_desktop.domain.sentences import Sentence, count_words
 from deprisk_desktop.raters.head import Head, Scores, linear
 
 # In logits of a statement: from where one of suicide intent is read again, and within what of a yes any other is.
-GRAVE_HINT, DOUBT = -3.0, 1.0
+GRAVE_HINT, DOUBT = -4.5, 0.5
 NEARLY = 0.4  # the probability of suicide intent from which a post that is not flagged is read again whole
 
 

@@ -140,11 +140,13 @@ def train(tokens: list[list[int]], vectors: np.ndarray, held_out: np.ndarray) ->
             f"epoch {number}: of the held-out variance, {left[0]:.3f} is left, and {left[1]:.3f} of what heads read",
             flush=True,
         )
+        # An estimate shrinks to the mean, which would lower the severity of distress. So it gets its spread back.
+        stretched = torch.tensor(scale) / (1 - left[1]).sqrt()
         slopes = (output.weight.detach() / own_scale).T
         last = torch.vstack(
             [
-                slopes * torch.tensor(scale),
-                (output.bias.detach() - own_centre @ slopes) * torch.tensor(scale) + torch.tensor(centre),
+                slopes * stretched,
+                (output.bias.detach() - own_centre @ slopes) * stretched + torch.tensor(centre),
             ]
         )
         save_file({f"{name}.whole": value.detach().half() for name, value in trained.items()}, skimmer().adapter)
