@@ -45,6 +45,7 @@ found = Analysis(
     hiddenimports=[*collect_submodules(PACKAGE), *collect_submodules("ijson.backends")],
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},
     hookspath=[str(ROOT / "packaging" / "hooks")],
+    runtime_hooks=[str(ROOT / "packaging" / "hooks" / "check_processor.py")],
     excludes=[
         "readline",
         "dbm",

@@ -3,6 +3,7 @@
 It reads every sentence. The encoder then reads again those that could change what the post is found to state.
 """
 
+import re
 from itertools import compress
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from deprisk_desktop.raters.head import Head, Scores, linear
 # In logits of a statement: from where one of suicide intent is read again, and within what of a yes any other is.
 GRAVE_HINT, DOUBT = -4.5, 0.5
 NEARLY = 0.4  # the probability of suicide intent from which a post that is not flagged is read again whole
+# A sentence that names death is read again, whatever the skimmer made of it.
+_DEATH = re.compile(r"\b(die|dying|dead|death|suicid\w*|kill\w* myself|kms|unaliv\w*|overdos\w*)\b", re.IGNORECASE)
 
 
 class SkimmingEncoder:
@@ -37,7 +40,8 @@ class SkimmingEncoder:
                 vectors[which] = self._encoder.encode_tokens(list(compress(tokens, which)))
             return self._head.score(vectors, count_words(sentences))
 
-        scores = read_again(doubtful := in_doubt(vectors, self._head))
+        named = [bool(_DEATH.search(sentence.words)) for sentence in sentences]
+        scores = read_again(doubtful := in_doubt(vectors, self._head) | named)
         return vectors, read_again(~doubtful) if nearly_grave(scores, self._head) else scores
 
 
