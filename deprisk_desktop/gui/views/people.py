@@ -63,7 +63,7 @@ def _figure(value: float, say: Callable[[float], str] = "{:,.0f}".format) -> str
 
 COLUMNS = (
     Column("Person", 92, lambda p, n: str(p.pseudonym[n]), lambda p: ranks(p.person, p.ordered.names.people)),
-    Column("Severity", 0, Sparkline.of, lambda p: p.mean, SparklineDelegate),
+    Column("Severity", 0, Sparkline.of, lambda p: p.mean, SparklineDelegate, least=40),
     Column("Posts", 60, lambda p, n: _figure(p.posts[n]), lambda p: p.posts),
     Column("Mean", 64, lambda p, n: _figure(p.mean[n], p.ordered.measure.say_mean), lambda p: p.mean),
     Column("Peak", 72, lambda p, n: _figure(p.peak[n], p.ordered.measure.say_value), lambda p: p.peak),

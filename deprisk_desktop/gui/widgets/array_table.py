@@ -14,8 +14,6 @@ from deprisk_desktop.gui.widgets.basics import style_table
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 
-NARROWEST = 104
-
 
 @dataclass(frozen=True)
 class Column:
@@ -24,6 +22,7 @@ class Column:
     cell: Callable[[Any, int], object]  # from the data and a row of it
     sort_key: Callable[[Any], np.ndarray]  # numbers; NaN always sorts last
     delegate: type[QStyledItemDelegate] | None = None  # paints the cell, which it finds under UserRole
+    least: int = 104  # where it takes the room that is left
 
 
 def ranks(numbers: np.ndarray, names: dict[int, str]) -> np.ndarray:
@@ -84,10 +83,10 @@ class ArrayTable(QTableView):
 
     def updateGeometries(self) -> None:
         """A column with no width of its own takes what is left, but is never squeezed away."""
-        widths = [column.width for column in self._model.columns]
-        if 0 in widths:
-            others = self.horizontalHeader().length() - self.columnWidth(widest := widths.index(0))
-            self.setColumnWidth(widest, max(NARROWEST, self.viewport().width() - others))
+        for number, column in enumerate(self._model.columns):
+            if not column.width and not self.isColumnHidden(number):
+                others = self.horizontalHeader().length() - self.columnWidth(number)
+                self.setColumnWidth(number, max(column.least, self.viewport().width() - others))
         super().updateGeometries()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
