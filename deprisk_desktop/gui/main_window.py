@@ -91,7 +91,7 @@ class MainWindow(QMainWindow):
 
     def show_project(self, project: Project, remember: bool = False) -> Tasks:
         self.close_project()
-        self.workspace = workspace = Workspace(project)
+        self.workspace = workspace = Workspace(project, self._pages)
         self.tasks = tasks = Tasks(workspace)
         workspace.import_chosen.connect(lambda: self.new_project() if self._in_demo() else tasks.imports.choose_files())
         tasks.privacy.rewrite_wanted.connect(self._rewrite, Qt.ConnectionType.QueuedConnection)

@@ -44,8 +44,8 @@ class Workspace(QWidget):
     import_chosen, export_chosen, report_chosen = Signal(), Signal(), Signal()
     new_run_chosen, teach_chosen = Signal(), Signal()
 
-    def __init__(self, project: Project) -> None:
-        super().__init__()
+    def __init__(self, project: Project, parent: QWidget) -> None:
+        super().__init__(parent)
         self.project = project
         self.snapshot: Snapshot | None = None
         self._watcher = Watcher(project)
@@ -74,8 +74,6 @@ class Workspace(QWidget):
             self.compare,
         )
         self._stack = having(QStackedWidget(), minimumWidth=600)  # and not the widest view's
-        for view in self._views:
-            self._stack.addWidget(view)
         self._first_import = button("Import posts…", self.import_chosen.emit, "primary")
         self._first_import.hide()
         self.body = OrEmpty(self._stack, row(STRETCH, self._first_import, STRETCH))
@@ -87,6 +85,8 @@ class Workspace(QWidget):
         self.cloud = having(label(safekeeping.cloud_warning(project.path), "problem", wrap=True), objectName="banner")
         main = column(*[self.cloud] * bool(self.cloud.text()), self._area, self.jobs, spacing=0, grow=self._area)
         self.setLayout(row(self._sidebar(), main, spacing=0, grow=main))
+        for view in self._views:  # last, since Qt restyles all inside a widget whenever that gets a new parent
+            self._stack.addWidget(view)
 
         self.pages.currentRowChanged.connect(self._turn_page)
         self.filters.run.activated.connect(self._choose_run)

@@ -1,4 +1,4 @@
-"""Step 5: adapt the encoder a second time, to tell each sentence's MIND subelements and well-being."""
+"""Step 6: adapt the encoder a second time, to tell each sentence's MIND subelements and well-being."""
 
 import random
 import sys

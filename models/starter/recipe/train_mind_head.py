@@ -1,4 +1,4 @@
-"""Step 6: the post head for MIND. A subelement follows its strongest sentence, allowing for the post's length."""
+"""Step 7: the post head for MIND. A subelement follows its strongest sentence, allowing for the post's length."""
 
 import itertools
 import random

@@ -44,7 +44,7 @@ def lessons(public: Path) -> tuple[list[str], np.ndarray, np.ndarray]:
 
 def main(public: Path) -> None:
     texts, answers, held_out = lessons(public)
-    rater = encoding.rater_maker(find_scheme(), "Q8_0", None, Job())()
+    rater = encoding.rater_maker(find_scheme(), "Q8_0", None, Job(), skimmed=False)()
     with ThreadPoolExecutor(cores()) as pool:
         read = [vector for _, vector in pool.map(rater, texts)]
     kept = np.array([vector is not None for vector in read])
