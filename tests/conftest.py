@@ -11,6 +11,7 @@ from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
+import huggingface_hub.constants  # noqa: F401 (it keeps the endpoint that it first sees, which must not be a test's)
 import psutil
 import pytest
 import tiny_models

@@ -86,7 +86,7 @@ def test_the_shared_task_in_the_window(user, project, model, tmp_path, monkeypat
     user.click(dialog.confirm)
     user.wait(lambda: user.settle().snapshot.results.run.name == "mind-learned-changes")
 
-    monkeypatch.setattr("deprisk_desktop.gui.mind_tasks.ask_save_path", lambda *_: tmp_path / "out.zip")
+    monkeypatch.setattr("deprisk_desktop.gui.tasks.mind.ask_save_path", lambda *_: tmp_path / "out.zip")
     tasks.export_submission()
     user.dialog(QMessageBox).accept()
     zipfile.ZipFile(tmp_path / "out.zip").extractall(tmp_path)

@@ -1,5 +1,9 @@
 """An open project: its views and bars, kept up to date with the file."""
 
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
 from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QStackedWidget, QWidget
 
@@ -30,7 +34,9 @@ from deprisk_desktop.gui.widgets.basics import (
     row,
     show_error,
 )
+from deprisk_desktop.gui.widgets.coding_desk import CodingDesk
 from deprisk_desktop.gui.widgets.empty_state import OrEmpty
+from deprisk_desktop.gui.widgets.figure_page import FigurePage
 from deprisk_desktop.gui.widgets.rule_box import SharedRule
 from deprisk_desktop.study import choosing, projects, safekeeping, sampling
 from deprisk_desktop.study.projects import Project
@@ -41,6 +47,9 @@ WATCH_MILLISECONDS = 1500
 
 
 class Workspace(QWidget):
+    """A view is made when it is first wanted: making them all at once would freeze the window."""
+
+    _made = Signal(object)  # the view
     import_chosen, export_chosen, report_chosen = Signal(), Signal(), Signal()
     new_run_chosen, teach_chosen = Signal(), Signal()
 
@@ -55,57 +64,87 @@ class Workspace(QWidget):
         self.reading.failed.connect(self._stop_watching)
 
         self.filters, self.jobs = FilterBar(), JobBar()
-        self.overview = OverviewView(self.reading, self.drawing)
-        self.posts, self.people = PostsView(project, self.reading), PeopleView(project, self.reading, self.drawing)
         self.rule = SharedRule(self)
-        self.communities = CommunitiesView(project, self.reading, self.drawing, self.rule)
-        self.participants = ParticipantsView(project, self.reading, self.drawing, self.rule)
-        self.alerts = AlertsView(project, self.reading, self.drawing, self.jobs)
-        self.alerts.post_chosen.connect(self.show_person)
-        self.review, self.compare = ReviewView(project, self.reading), CompareView(project, self.reading, self.drawing)
-        self._views = (
-            self.overview,
-            self.posts,
-            self.people,
-            self.communities,
-            self.participants,
-            self.alerts,
-            self.review,
-            self.compare,
-        )
         self._stack = having(QStackedWidget(), minimumWidth=600)  # and not the widest view's
         self._first_import = button("Import posts…", self.import_chosen.emit, "primary")
         self._first_import.hide()
         self.body = OrEmpty(self._stack, row(STRETCH, self._first_import, STRETCH))
         self.warning = having(label(UNFIT_WARNING, "problem", wrap=True), objectName="banner", visible=False)
-        self.models = ModelsView(self.jobs, in_project=True)
         self._area = QStackedWidget()
         self._area.addWidget(frame(column(self.filters, self.warning, self.body, spacing=0, grow=self.body), "page"))
-        self._area.addWidget(self.models)
         self.cloud = having(label(safekeeping.cloud_warning(project.path), "problem", wrap=True), objectName="banner")
         main = column(*[self.cloud] * bool(self.cloud.text()), self._area, self.jobs, spacing=0, grow=self._area)
         self.setLayout(row(self._sidebar(), main, spacing=0, grow=main))
-        for view in self._views:  # last, since Qt restyles all inside a widget whenever that gets a new parent
-            self._stack.addWidget(view)
 
         self.pages.currentRowChanged.connect(self._turn_page)
         self.filters.run.activated.connect(self._choose_run)
         self.filters.changed.connect(self.refresh)
         self.jobs.changed.connect(self.refresh)
         self.rule.changed.connect(self.refresh)
-        for page in (self.overview, self.communities.page, self.participants.page, self.compare.page):
-            page.posts_chosen.connect(self._list_posts)
-        self.posts.panel.person_chosen.connect(self.show_person)
+        self.with_each(OverviewView, lambda view: view.posts_chosen.connect(self._list_posts))
+        self.with_each(FigurePage, lambda page: page.posts_chosen.connect(self._list_posts))
+        self.with_each(PostsView, lambda view: view.panel.person_chosen.connect(self.show_person))
+        self.with_each(AlertsView, lambda view: view.post_chosen.connect(self.show_person))
         self._watch = QTimer(self, interval=WATCH_MILLISECONDS)
         self._watch.timeout.connect(self._look_for_changes)
         self._watch.start()
-        if project.setting("packet") and sampling.samples(project):
-            self.pages.setCurrentRow(PAGES.index("Review"))
-        self.refresh()
+        to_code = project.setting("packet") and sampling.samples(project)
+        self.pages.setCurrentRow(PAGES.index("Review" if to_code else "Overview"))
+
+    @cached_property
+    def overview(self) -> OverviewView:
+        return self._adopt(OverviewView(self.reading, self.drawing))
+
+    @cached_property
+    def posts(self) -> PostsView:
+        return self._adopt(PostsView(self.project, self.reading))
+
+    @cached_property
+    def people(self) -> PeopleView:
+        return self._adopt(PeopleView(self.project, self.reading, self.drawing))
+
+    @cached_property
+    def communities(self) -> CommunitiesView:
+        return self._adopt(CommunitiesView(self.project, self.reading, self.drawing, self.rule))
+
+    @cached_property
+    def participants(self) -> ParticipantsView:
+        return self._adopt(ParticipantsView(self.project, self.reading, self.drawing, self.rule))
+
+    @cached_property
+    def alerts(self) -> AlertsView:
+        return self._adopt(AlertsView(self.project, self.reading, self.drawing, self.jobs))
+
+    @cached_property
+    def review(self) -> ReviewView:
+        return self._adopt(ReviewView(self.project, self.reading))
+
+    @cached_property
+    def compare(self) -> CompareView:
+        return self._adopt(CompareView(self.project, self.reading, self.drawing))
+
+    @cached_property
+    def models(self) -> ModelsView:
+        return self._adopt(ModelsView(self.jobs, in_project=True))
+
+    def with_each[W: QWidget](self, kind: type[W], connect: Callable[[W], object]) -> None:
+        """Of the widgets of that kind, now and as their views are made."""
+
+        def visit(view: QWidget) -> None:
+            for widget in [view] if isinstance(view, kind) else view.findChildren(kind):
+                connect(widget)
+
+        visit(self)
+        self._made.connect(visit)
+
+    def _adopt[W: QWidget](self, view: W) -> W:
+        (self._area if isinstance(view, ModelsView) else self._stack).addWidget(view)
+        self._made.emit(view)
+        return view
 
     def refresh(self) -> None:
         run, selection, measure = self._chosen_run, self.filters.selection(), self.filters.measure.currentData()
-        paired = self._stack.currentWidget() is self.people
+        paired = isinstance(self._stack.currentWidget(), PeopleView)
         self.reading.request(self, lambda: self._watcher.snapshot(run, selection, measure, paired), self._show)
 
     @property
@@ -127,8 +166,9 @@ class Workspace(QWidget):
         for dialog in self.findChildren(QDialog):  # some have jobs of their own
             dialog.reject()
         self.jobs.shut()
-        self.review.desk.shut()
-        for lane in (self.reading, self.drawing, self.finding, self.models.lane):
+        for desk in self.findChildren(CodingDesk):
+            desk.shut()
+        for lane in self.findChildren(Lane):
             lane.close()
         self.project.close()
 
@@ -136,7 +176,6 @@ class Workspace(QWidget):
         self.pages = having(QListWidget(), accessibleName="Views", iconSize=QSize(18, 18))
         for name in PAGES:
             QListWidgetItem(icon(name.lower().replace(" ", "-")), name, self.pages).setSizeHint(QSize(0, ROW_HEIGHT))
-        self.pages.setCurrentRow(0)
         self.import_button = button("Import posts…", self.import_chosen.emit)
         self.export_button = button("Export…", self.export_chosen.emit)
         self.report_button = button("Report…", self.report_chosen.emit)
@@ -168,8 +207,9 @@ class Workspace(QWidget):
         self.warning.setVisible(bool(snapshot.results.run and snapshot.results.run.unfit))
         self.jobs.show_backlog(snapshot.selected, snapshot.waiting)
         self._first_import.setVisible(not snapshot.posts and not self.jobs.busy)
-        if self._stack.currentWidget() is self.participants:  # a roster comes before the posts that it admits
-            self.participants.show_results(snapshot.results)
+        view: Any = self._stack.currentWidget()
+        if isinstance(view, ParticipantsView):  # a roster comes before the posts that it admits
+            view.show_results(snapshot.results)
             self.body.show_content()
         elif not snapshot.posts:
             self.body.show_empty(
@@ -180,11 +220,16 @@ class Workspace(QWidget):
         elif not len(snapshot.results):
             self.body.show_empty("No post passes these filters", "Widen the dates, or clear the filters above.")
         else:
-            self.people.companion = snapshot.companion
-            self.alerts.whole = snapshot.whole
-            self.communities.runs = self.compare.runs = snapshot.runs
-            self.people.scope = self.compare.scope = self.scope
-            self._views[self._stack.currentIndex()].show_results(snapshot.results)
+            match view:
+                case PeopleView():
+                    view.companion, view.scope = snapshot.companion, self.scope
+                case CommunitiesView():
+                    view.runs = snapshot.runs
+                case AlertsView():
+                    view.whole = snapshot.whole
+                case CompareView():
+                    view.runs, view.scope = snapshot.runs, self.scope
+            view.show_results(snapshot.results)
             self.body.show_content()
         self.new_run_button.setEnabled(snapshot.posts > 0)
         for needs_run in (self.teach_button, self.export_button, self.report_button):
@@ -192,9 +237,10 @@ class Workspace(QWidget):
 
     def _turn_page(self, number: int) -> None:
         self.filters.setVisible(number != PAGES.index("Review"))  # it names the runs, and coders are blind
-        self._area.setCurrentIndex(number == PAGES.index("Models"))
-        if number < len(self._views):
-            self._stack.setCurrentIndex(number)
+        view = getattr(self, PAGES[number].split()[-1].lower())
+        self._area.setCurrentIndex(isinstance(view, ModelsView))
+        if not isinstance(view, ModelsView):
+            self._stack.setCurrentWidget(view)
         self.refresh()
 
     def _choose_run(self) -> None:

@@ -45,9 +45,7 @@ class EncoderEntry(Entry):
     layers: int
     heads: int
     mind_layers: int
-    skimmer_layers: int
-    prefix: str = ""  # of its own files. The one checkpoint is adapted for the emotions, as their skimmer, and for MIND
-    weight_type: str = ""  # where it is the same on every computer
+    prefix: str = ""  # of its own files. The one checkpoint is adapted for the emotions, and for MIND
 
     @property
     def adapter(self) -> Path:
@@ -85,10 +83,14 @@ def starter() -> EncoderEntry:
     return EncoderEntry(name="starter", **_pinned(_read()["starter"]))
 
 
+def skimmer_files() -> tuple[Path, Path]:
+    """The encoder's student is small enough to ship whole."""
+    return shipped("models", starter().name, "skimmer.gguf"), starter().head_for("skimmer")
+
+
 @functools.cache
-def skimmer() -> EncoderEntry:
-    """It only estimates, so the fastest weight type costs it no accuracy."""
-    return replace(starter(), layers=starter().skimmer_layers, prefix="skimmer-", weight_type="Q4_0")
+def skimmer_identity() -> str:
+    return hashlib.sha256("".join(map(sha256_of, skimmer_files())).encode()).hexdigest()[:12]
 
 
 @functools.cache
@@ -97,7 +99,7 @@ def mind_encoder() -> EncoderEntry:
 
 
 def encoders() -> tuple[EncoderEntry, ...]:
-    return starter(), skimmer(), mind_encoder()
+    return starter(), mind_encoder()
 
 
 @functools.cache

@@ -23,10 +23,15 @@ def convert_encoder(checkpoint: Path, entry: EncoderEntry, weight_type: str, out
                 kind = gguf.GGMLQuantizationType[_tensor_type(gguf_name, tensor.ndim, weight_type)]
                 writer.add_tensor(gguf_name, gguf.quantize(tensor, kind), raw_dtype=kind)
         positions, width = source.get_slice("embeddings.position_embeddings.weight").get_shape()
-        (hidden,) = _adapted(source.get_tensor(name := "encoder.layer.0.intermediate.dense.bias"), name, changes).shape
+        (hidden,) = source.get_slice("encoder.layer.0.intermediate.dense.bias").get_shape()
+    describe_bert(writer, checkpoint, entry.layers, entry.heads, (positions, width, hidden))
+    write_gguf(writer)
 
-    writer.add_block_count(entry.layers)
-    writer.add_head_count(entry.heads)
+
+def describe_bert(writer: gguf.GGUFWriter, checkpoint: Path, layers: int, heads: int, sizes: tuple[int, ...]) -> None:
+    positions, width, hidden = sizes
+    writer.add_block_count(layers)
+    writer.add_head_count(heads)
     writer.add_context_length(positions)
     writer.add_embedding_length(width)
     writer.add_feed_forward_length(hidden)
@@ -34,7 +39,6 @@ def convert_encoder(checkpoint: Path, entry: EncoderEntry, weight_type: str, out
     writer.add_causal_attention(False)
     writer.add_pooling_type(gguf.PoolingType.MEAN)
     _add_vocabulary(writer, (checkpoint / "vocab.txt").read_text("utf-8").removesuffix("\n").split("\n"))
-    write_gguf(writer)
 
 
 def write_gguf(writer: gguf.GGUFWriter) -> None:
@@ -47,9 +51,7 @@ def write_gguf(writer: gguf.GGUFWriter) -> None:
 
 
 def _adapted(tensor: np.ndarray, name: str, changes: dict[str, np.ndarray]) -> np.ndarray:
-    """A matrix gains a low-rank product; a bias or a norm gains a plain difference. A student's are its own."""
-    if f"{name}.whole" in changes:
-        return changes[f"{name}.whole"]
+    """A matrix gains a low-rank product; a bias or a norm gains a plain difference."""
     if f"{name}.up" in changes:
         return tensor + changes[f"{name}.up"] @ changes[f"{name}.down"]
     return tensor + changes.get(name, 0)

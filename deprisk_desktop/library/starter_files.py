@@ -36,7 +36,7 @@ def missing_bytes(entry: EncoderEntry) -> int:
 
 def install(entry: EncoderEntry, weight_type: str, job: Job) -> Path:
     """The encoder's GGUF, downloaded and converted first if need be."""
-    path = gguf_path(entry, weight_type := entry.weight_type or weight_type)
+    path = gguf_path(entry, weight_type)
     if not is_installed(entry, weight_type):
         from deprisk_desktop.library.convert_bert import convert_encoder
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from safetensors.numpy import load_file
 
 from deprisk_desktop.domain import mind
 from deprisk_desktop.domain.errors import DepRiskError
@@ -17,7 +16,7 @@ from deprisk_desktop.domain.ratings import Run
 from deprisk_desktop.domain.schemes import Scheme
 from deprisk_desktop.inference import machine
 from deprisk_desktop.library import head_files, starter_files
-from deprisk_desktop.library.catalogue import encoders, mind_encoder, skimmer, starter
+from deprisk_desktop.library.catalogue import encoders, mind_encoder, skimmer_files, skimmer_identity, starter
 from deprisk_desktop.raters.encoder_rater import READING_VERSION, EncoderRater
 from deprisk_desktop.raters.head import Head
 from deprisk_desktop.raters.mind_rater import MindHead, MindRater
@@ -72,7 +71,7 @@ def keep_vectors(db: Any, scheme: Scheme, vectors: Sequence[tuple[int, np.ndarra
 def recipe_for(scheme: Scheme, taught: TaughtHead | None) -> dict[str, Any]:
     """All but the weight type, which the computer that starts a run settles."""
     recipe = {"rater": RATER, "encoder": head_for(scheme).encoder, "reading": READING_VERSION}
-    recipe |= {} if scheme.is_mind else {"skimmed": True}
+    recipe |= {} if scheme.is_mind else {"skimmed": skimmer_identity()}
     if not taught:
         hashes = [head_for(scheme).sha256, *(head.sha256 for head in _shipped_heads(scheme))]
         return recipe | {"head": hashlib.sha256("".join(hashes).encode()).hexdigest() if hashes[1:] else hashes[0]}
@@ -84,10 +83,18 @@ def recipe_for(scheme: Scheme, taught: TaughtHead | None) -> dict[str, Any]:
 
 
 def is_current(scheme: Scheme, recipe: dict[str, Any]) -> bool:
-    """Whether this version of the program reads posts as the recipe says."""
+    """Whether this version of the program has the recipe's encoder and head."""
     if "model" in recipe:
         return (recipe["encoder"], recipe["reading"]) == (head_for(scheme).encoder, READING_VERSION)
-    return starter_answers(scheme) and recipe_for(scheme, None).items() <= (recipe | {"skimmed": True}).items()
+    return (
+        starter_answers(scheme)
+        and recipe_for(scheme, None).items() <= (recipe | {"skimmed": skimmer_identity()}).items()
+    )
+
+
+def skims_alike(recipe: dict[str, Any]) -> bool:
+    """Another skimmer would change a few answers, and so may not add to the run."""
+    return recipe.get("skimmed") in (None, skimmer_identity())
 
 
 def starter_answers(scheme: Scheme) -> bool:
@@ -108,15 +115,9 @@ def rater_maker(
     if scheme.is_mind:
         gguf = starter_files.install(mind_encoder(), weight_type, job)
         return functools.partial(MindRater, gguf, scheme, mind_head(), heads[0])
-    full, small = (starter_files.install(entry, weight_type, job) for entry in (starter(), skimmer()))
-    output = load_file(skimmer().head_for("skimmer-output"))["output"]
-    return functools.partial(
-        EncoderRater,
-        functools.partial(SkimmingEncoder, full, small if skimmed else None, output, sentence_head()),
-        scheme,
-        sentence_head(),
-        heads,
-    )
+    gguf, skimmer = starter_files.install(starter(), weight_type, job), skimmer_files() if skimmed else None
+    encoder = functools.partial(SkimmingEncoder, gguf, skimmer, sentence_head())
+    return functools.partial(EncoderRater, encoder, scheme, sentence_head(), heads)
 
 
 def sole_post_head(scheme: Scheme, recipe: dict[str, Any]) -> PostHead | None:

@@ -118,6 +118,7 @@ def _accuracy(project: Project, run: Run) -> list[str]:
         run.recipe["rater"] == encoding.RATER
         and "model" not in run.recipe
         and encoding.is_current(run.scheme, run.recipe)
+        and encoding.skims_alike(run.recipe)
     ):
         said = [
             _measured()[name]["accuracy"]

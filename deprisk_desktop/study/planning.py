@@ -105,7 +105,7 @@ def resumable(run: Run) -> bool:
     if run.holds_changes:
         return False
     if run.recipe["rater"] == encoding.RATER:
-        return encoding.is_current(run.scheme, run.recipe)
+        return encoding.is_current(run.scheme, run.recipe) and encoding.skims_alike(run.recipe)
     return run.recipe["rater"] == prompting.RATER and prompting.is_current(run.recipe)
 
 
@@ -123,7 +123,8 @@ def _matching(runs: list[Run], scheme: Scheme, recipe: dict[str, Any], name: str
         return {key: value for key, value in recipe.items() if key not in SETTLED}
 
     for run in reversed(runs):
-        if run.scheme == scheme and asked(run.recipe) == asked(recipe) and name in (None, run.name):
+        alike = asked(run.recipe) == asked(recipe) and encoding.skims_alike(run.recipe)
+        if run.scheme == scheme and alike and name in (None, run.name):
             return replace(run, recipe={key: value for key, value in run.recipe.items() if key != ASIDE})
         if run.name == name:
             raise DepRiskError(f'The run "{name}" was made another way, and cannot be added to. Choose another name.')

@@ -52,7 +52,8 @@ class Watcher:
             usual = [run for run in reversed(runs) if run.whole and run.recipe["rater"] == encoding.RATER]
             current = next((run for run in (shown, *usual) if run and planning.resumable(run)), None)
             selected = len(results)
-            if current is shown:
+            finished = shown and shown.recipe["rater"] == encoding.RATER and NOT_LABELLED not in results.not_rated
+            if current is shown or (finished and not current):
                 causes = results.not_rated[~results.rated]
                 waiting = int(np.count_nonzero(causes == NOT_LABELLED))
                 selected -= int(np.count_nonzero(causes == NOT_SELECTED))

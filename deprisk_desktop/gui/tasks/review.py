@@ -18,6 +18,8 @@ from deprisk_desktop.gui.dialogs.consent import with_starter
 from deprisk_desktop.gui.dialogs.new_run import NewRunDialog
 from deprisk_desktop.gui.dialogs.passphrase import AskPassphraseDialog
 from deprisk_desktop.gui.dialogs.sampling import SampleDialog, StudyDialog
+from deprisk_desktop.gui.views.compare import CompareView
+from deprisk_desktop.gui.views.review import ReviewView
 from deprisk_desktop.gui.widgets.basics import ask_save_path, combo, form, message, number_box, offer, show_error
 from deprisk_desktop.gui.workspace import PAGES, Workspace
 from deprisk_desktop.raters.ensemble import RULES
@@ -32,12 +34,17 @@ class ReviewTasks(QObject):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._space, self._project, self._jobs = workspace, workspace.project, workspace.jobs
-        review, compare = workspace.review, workspace.compare
+        workspace.with_each(ReviewView, self._serve_review)
+        workspace.with_each(CompareView, self._serve_compare)
+
+    def _serve_review(self, review: ReviewView) -> None:
         review.draw_chosen.connect(self.draw)
         review.merge_chosen.connect(self.merge)
         review.packet_chosen.connect(self._pack)
         review.notes_chosen.connect(self._show_notes)
         review.summaries_chosen.connect(self._rate_summaries)
+
+    def _serve_compare(self, compare: CompareView) -> None:
         compare.study_chosen.connect(self.study)
         compare.ensemble_chosen.connect(self._make_ensemble)
         compare.settle_chosen.connect(self._settle)

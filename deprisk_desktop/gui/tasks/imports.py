@@ -13,7 +13,8 @@ from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.gui.dialogs.consent import ask
 from deprisk_desktop.gui.dialogs.importing import DATE_ORDERS, ImportDialog
 from deprisk_desktop.gui.dialogs.imports import ImportReportDialog, ImportsDialog, listed
-from deprisk_desktop.gui.run_tasks import RunTasks
+from deprisk_desktop.gui.tasks.runs import RunTasks
+from deprisk_desktop.gui.views.participants import ParticipantsView
 from deprisk_desktop.gui.widgets.basics import message, show_error
 from deprisk_desktop.gui.workspace import Workspace
 from deprisk_desktop.study import importing, participants
@@ -24,9 +25,12 @@ class ImportTasks(QObject):
     def __init__(self, workspace: Workspace, runs: RunTasks) -> None:
         super().__init__(workspace)
         self._workspace, self._project, self._jobs, self._runs = workspace, workspace.project, workspace.jobs, runs
-        workspace.participants.roster_chosen.connect(self.choose_roster)
-        workspace.participants.scores_chosen.connect(self.choose_scores)
-        workspace.participants.removal_chosen.connect(self._remove)
+        workspace.with_each(ParticipantsView, self._serve)
+
+    def _serve(self, view: ParticipantsView) -> None:
+        view.roster_chosen.connect(self.choose_roster)
+        view.scores_chosen.connect(self.choose_scores)
+        view.removal_chosen.connect(self._remove)
 
     def choose_files(self) -> None:
         pattern = " ".join(f"*{suffix}" for suffix in importing.SUFFIXES)

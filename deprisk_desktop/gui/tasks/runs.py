@@ -12,6 +12,7 @@ from deprisk_desktop.domain.ratings import Run
 from deprisk_desktop.gui.dialogs.consent import ask, with_starter
 from deprisk_desktop.gui.dialogs.new_run import NewRunDialog
 from deprisk_desktop.gui.dialogs.teaching import TeachDialog
+from deprisk_desktop.gui.views.models import ModelsView
 from deprisk_desktop.gui.widgets.basics import show_error
 from deprisk_desktop.gui.widgets.post_panel import PostPanel
 from deprisk_desktop.gui.workspace import PAGES, Workspace
@@ -28,11 +29,13 @@ class RunTasks(QObject):
         self._workspace, self._project, self._jobs = workspace, workspace.project, workspace.jobs
         workspace.jobs.label_chosen.connect(self.go_on)
         workspace.new_run_chosen.connect(self.new_run)
-        workspace.models.label_chosen.connect(self.new_run)
+        workspace.with_each(ModelsView, lambda view: view.label_chosen.connect(self.new_run))
         workspace.teach_chosen.connect(self.teach)
-        for panel in (workspace.posts.panel, workspace.people.page.panel):
-            panel.evidence_wanted.connect(functools.partial(self._find_evidence, panel))
-            panel.evidence_due.connect(functools.partial(self._fill_in_evidence, panel))
+        workspace.with_each(PostPanel, self._serve)
+
+    def _serve(self, panel: PostPanel) -> None:
+        panel.evidence_wanted.connect(functools.partial(self._find_evidence, panel))
+        panel.evidence_due.connect(functools.partial(self._fill_in_evidence, panel))
 
     def go_on(self) -> None:
         """With the run that the job bar speaks of, or else with the starter model on the emotions."""
@@ -103,7 +106,7 @@ class RunTasks(QObject):
         def work(job: Job) -> None:
             labelling.carry_out(self._project, plan, job, started=self._workspace.follow_run)
 
-        if self._workspace.models.isVisible():
+        if self._workspace.pages.currentRow() == PAGES.index("Models"):
             self._workspace.pages.setCurrentRow(PAGES.index("Overview"))
         self._jobs.start("Loading the model", work, stop_text="Pause")
 

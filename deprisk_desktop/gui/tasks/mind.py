@@ -10,7 +10,8 @@ from deprisk_desktop.gui.dialogs.clpsych import CrossValidateDialog, ScoreDialog
 from deprisk_desktop.gui.dialogs.consent import ask, with_starter
 from deprisk_desktop.gui.dialogs.signatures import SignaturesDialog
 from deprisk_desktop.gui.dialogs.summaries import WriteDialog
-from deprisk_desktop.gui.run_tasks import RunTasks
+from deprisk_desktop.gui.tasks.runs import RunTasks
+from deprisk_desktop.gui.views.person import PersonPage
 from deprisk_desktop.gui.widgets.basics import ask_save_path, message
 from deprisk_desktop.gui.workspace import Workspace
 from deprisk_desktop.study import browsing, clpsych, self_states, summarising
@@ -24,7 +25,9 @@ class MindTasks(QObject):
     def __init__(self, workspace: Workspace, runs: RunTasks) -> None:
         super().__init__(workspace)
         self._workspace, self._project, self._jobs, self._runs = workspace, workspace.project, workspace.jobs, runs
-        page = workspace.people.page
+        workspace.with_each(PersonPage, self._serve)
+
+    def _serve(self, page: PersonPage) -> None:
         page.states_wanted.connect(self._label)
         page.summary.model_wanted.connect(self._choose_model)
         page.summary.again_wanted.connect(self._write)

@@ -7,11 +7,11 @@ from PySide6.QtCore import QObject
 from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.domain.results import Results, Selection
 from deprisk_desktop.gui.dialogs.exporting import ExportDialog, ReportDialog, coverage
-from deprisk_desktop.gui.import_tasks import ImportTasks
-from deprisk_desktop.gui.mind_tasks import MindTasks
-from deprisk_desktop.gui.privacy_tasks import PrivacyTasks
-from deprisk_desktop.gui.review_tasks import ReviewTasks
-from deprisk_desktop.gui.run_tasks import RunTasks
+from deprisk_desktop.gui.tasks.imports import ImportTasks
+from deprisk_desktop.gui.tasks.mind import MindTasks
+from deprisk_desktop.gui.tasks.privacy import PrivacyTasks
+from deprisk_desktop.gui.tasks.review import ReviewTasks
+from deprisk_desktop.gui.tasks.runs import RunTasks
 from deprisk_desktop.gui.widgets.basics import choose, message
 from deprisk_desktop.gui.workspace import PAGES, Workspace
 from deprisk_desktop.study import exporting, reporting

@@ -11,6 +11,7 @@ from deprisk_desktop.gui.dialogs.base import FormDialog, TableDialog
 from deprisk_desktop.gui.dialogs.consent import ask
 from deprisk_desktop.gui.dialogs.passphrase import AskPassphraseDialog
 from deprisk_desktop.gui.dialogs.safekeeping import FileWorkDialog
+from deprisk_desktop.gui.views.person import PersonPage
 from deprisk_desktop.gui.widgets.basics import ask_save_path, message, show_error
 from deprisk_desktop.gui.widgets.chart_card import ChartCard
 from deprisk_desktop.gui.workspace import Workspace
@@ -23,11 +24,11 @@ class PrivacyTasks(QObject):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._space, self._project = workspace, workspace.project
-        workspace.people.page.name_wanted.connect(self._reveal)
-        for card in workspace.findChildren(ChartCard):
-            card.saved.connect(
-                lambda path: self._aside(lambda: audit.record(self._project, audit.EXPORT, "a figure", path), id)
-            )
+        workspace.with_each(PersonPage, lambda page: page.name_wanted.connect(self._reveal))
+        workspace.with_each(ChartCard, lambda card: card.saved.connect(self._log_figure))
+
+    def _log_figure(self, path: Path) -> None:
+        self._aside(lambda: audit.record(self._project, audit.EXPORT, "a figure", path), id)
 
     def erase(self) -> None:
         def confirm(author: str) -> None:
