@@ -113,6 +113,8 @@ def time_window(path: Path) -> None:
             step("search", lambda: (space.posts.search.setText("feel alone"), space.refresh()))
         for place, analysis in list(enumerate(TITLES))[1:] if name == "Communities" else ():
             step(analysis, functools.partial(pick, space.communities.analysis, place))
+    for run in (0, space.filters.run.currentIndex()):  # self-states, and back
+        step("another run", lambda run=run: (pick(space.filters.run, run), space.pages.setCurrentRow(0)))
     step("filter Overview", lambda: (space.filters.community.setCurrentIndex(1), space.pages.setCurrentRow(0)))
     job = subprocess.Popen(
         ["deprisk", "label", path, "--name", "again"],

@@ -11,10 +11,10 @@ from deprisk_desktop.domain.results import Results
 class People:
     """Every array has a row a person. The last four are NaN for a person with no rated post."""
 
-    ordered: Results  # everyone's posts, by person and then in time
+    results: Results
+    order: np.ndarray  # of its rows: by person, and then in time
     person: np.ndarray
-    pseudonym: np.ndarray
-    start: np.ndarray  # where the person's posts begin in `ordered`
+    start: np.ndarray  # where the person's posts begin in that order
     posts: np.ndarray
     rated: np.ndarray
     flagged: np.ndarray
@@ -26,23 +26,24 @@ class People:
         return len(self.person)
 
     def timeline(self, row: int) -> Results:
-        return self.ordered.take(slice(self.start[row], self.start[row] + self.posts[row]))
+        return self.results.take(self.order[self.start[row] : self.start[row] + self.posts[row]])
 
 
 def people(results: Results) -> People:
-    ordered = results.take(results.timeline_order())
-    person, start, posts = np.unique(ordered.person, return_index=True, return_counts=True)
-    rated = np.add.reduceat(ordered.rated, start)
-    in_band = [np.add.reduceat(ordered.band == number, start) for number in range(len(results.measure.bands))]
+    order = results.timeline_order()
+    start = np.flatnonzero(np.diff(results.person[order], prepend=0))
+    score, band = results.score[order], results.band[order]
+    rated = np.add.reduceat(~np.isnan(score), start)
+    in_band = [np.add.reduceat(band == number, start) for number in range(len(results.measure.bands))]
     return People(
-        ordered=ordered,
-        person=person,
-        pseudonym=np.array([results.names.people[number] for number in person.tolist()], str),
+        results=results,
+        order=order,
+        person=results.person[order[start]],
         start=start,
-        posts=posts,
+        posts=np.diff(start, append=len(order)),
         rated=rated,
-        flagged=np.where(rated, np.add.reduceat(ordered.flagged, start), np.nan),
-        mean=np.add.reduceat(np.nan_to_num(ordered.score), start, dtype=float) / np.where(rated, rated, np.nan),
-        peak=results.measure.gravest.reduceat(ordered.score, start),
+        flagged=np.where(rated, np.add.reduceat(results.flagged[order], start), np.nan),
+        mean=np.add.reduceat(np.nan_to_num(score), start, dtype=float) / np.where(rated, rated, np.nan),
+        peak=results.measure.gravest.reduceat(score, start),
         usual=np.where(rated, np.argmax(in_band, axis=0), np.nan),
     )

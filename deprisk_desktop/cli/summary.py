@@ -85,7 +85,7 @@ def print_study(results: Results) -> None:
             (f"{end} mean {measure.title.lower()}", "Rated", "Mean", measure.gravest_title, f"With {flag}"),
             (
                 (
-                    each.pseudonym[n],
+                    results.names.people[each.person[n]],
                     each.rated[n],
                     measure.say_mean(each.mean[n]),
                     measure.say_value(each.peak[n]),

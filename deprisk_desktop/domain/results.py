@@ -95,10 +95,15 @@ class Results:
     answers: np.ndarray
     probabilities: np.ndarray
     not_rated: np.ndarray  # of str: the cause, or "" for a rated post
-    changes: np.ndarray  # MIND's switch and escalation; other schemes have no columns here
+    changes_of: Callable[[Results], np.ndarray] | None = None  # it knows the whole timelines, whatever is taken
 
     def __len__(self) -> int:
         return len(self.post)
+
+    @cached_property
+    def changes(self) -> np.ndarray:
+        """MIND's switch and escalation; other schemes have no columns here."""
+        return self.changes_of(self) if self.changes_of else self.answers[:, :0]
 
     @cached_property
     def score(self) -> np.ndarray:
@@ -135,7 +140,9 @@ class Results:
 
     def causes(self) -> dict[str, int]:
         """Why posts are not rated, the commonest first."""
-        return dict(Counter(cause or NOT_ANNOTATED for cause in self.not_rated[~self.rated].tolist()).most_common())
+        causes = Counter(self.not_rated[~self.rated].tolist())
+        causes += Counter({NOT_ANNOTATED: causes.pop("", 0)})
+        return dict(causes.most_common())
 
     def timeline_order(self) -> np.ndarray:
         """The rows that have an author: by person, date, the file's position column and import.
@@ -148,8 +155,15 @@ class Results:
         return order[self.person[order] > 0]
 
     def take(self, rows: np.ndarray | slice) -> Self:
-        columns = {each.name: getattr(self, each.name) for each in fields(self)}
-        taken: dict[str, Any] = {name: value[rows] for name, value in columns.items() if isinstance(value, np.ndarray)}
+        if isinstance(rows, np.ndarray) and rows.dtype == bool:
+            if rows.all():
+                return self
+            rows = np.flatnonzero(rows)
+        taken: dict[str, Any] = {
+            each.name: value[rows] if isinstance(rows, slice) else value.take(rows, axis=0)
+            for each in fields(self)
+            if isinstance(value := getattr(self, each.name), np.ndarray)
+        }
         return replace(self, **taken)
 
     def select(self, selection: Selection) -> Self:
@@ -159,7 +173,7 @@ class Results:
         if selection.label is not None:
             label = self.scheme.labels[selection.label]
             keep &= self.answers[:, label.question] == label.value
-        return self if keep.all() else self.take(keep)
+        return self.take(keep)
 
 
 def midnight(day: date) -> float:

@@ -178,7 +178,7 @@ class Scheme:
 
     def severity(self, answers: np.ndarray) -> np.ndarray:
         """The weighted sum along the last axis; NaN where any answer is missing."""
-        return (answers * np.array([question.weight for question in self.questions], np.float32)).sum(axis=-1)
+        return np.einsum("...q,q", answers, np.array([question.weight for question in self.questions], np.float32))
 
     def flagged(self, answers: np.ndarray) -> np.ndarray:
         """Whether a question that no band may hide was answered yes."""

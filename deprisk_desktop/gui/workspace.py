@@ -144,8 +144,7 @@ class Workspace(QWidget):
 
     def refresh(self) -> None:
         run, selection, measure = self._chosen_run, self.filters.selection(), self.filters.measure.currentData()
-        paired = isinstance(self._stack.currentWidget(), PeopleView)
-        self.reading.request(self, lambda: self._watcher.snapshot(run, selection, measure, paired), self._show)
+        self.reading.request(self, lambda: self._watcher.snapshot(run, selection, measure), self._show)
 
     @property
     def scope(self) -> Scope:
@@ -221,13 +220,11 @@ class Workspace(QWidget):
             self.body.show_empty("No post passes these filters", "Widen the dates, or clear the filters above.")
         else:
             match view:
-                case PeopleView():
-                    view.companion, view.scope = snapshot.companion, self.scope
                 case CommunitiesView():
                     view.runs = snapshot.runs
                 case AlertsView():
                     view.whole = snapshot.whole
-                case CompareView():
+                case PeopleView() | CompareView():
                     view.runs, view.scope = snapshot.runs, self.scope
             view.show_results(snapshot.results)
             self.body.show_content()

@@ -115,10 +115,14 @@ def unrated_posts(db: Database, run: Run) -> list[int]:
     return (every := stored_posts.columns(db)["post"])[~np.isin(every, rated)].tolist()
 
 
-def rating_columns(db: Database, run: Run, after: int = 0) -> Iterator[tuple[int, np.ndarray]]:
+def rating_columns(
+    db: Database, run: Run, after: int = 0, posts: Sequence[int] | None = None
+) -> Iterator[tuple[int, np.ndarray]]:
     """The run's ratings made later than `after`, some thousands at a time: the last one's id, and their records."""
-    yield from packs.read(db, run.id, after)
-    yield from _unpacked(db, run, max(after, packs.last_of(db, run.id)))
+    if posts is None:
+        yield from packs.read(db, run.id, after)
+        after = max(after, packs.last_of(db, run.id))
+    yield from _unpacked(db, run, after, posts)
 
 
 def pack(db: Database, run: Run) -> None:
@@ -129,16 +133,24 @@ def pack(db: Database, run: Run) -> None:
                 packs.add(db, run.id, last, rows)
 
 
-def _unpacked(db: Database, run: Run, after: int) -> Iterator[tuple[int, np.ndarray]]:
+def _unpacked(
+    db: Database, run: Run, after: int, posts: Sequence[int] | None = None
+) -> Iterator[tuple[int, np.ndarray]]:
     """A record's `cause` is 0 if it is rated, and otherwise its place among `CAUSES`."""
     widths = {"answers": len(run.scheme.questions), "probabilities": len(run.scheme.labels)}
     record = np.dtype(
         [("post", "<i8"), ("cause", "u1"), *((name, NUMBERS, (width,)) for name, width in widths.items())]
     )
+    source = "ratings" if posts is None else "json_each(?5) CROSS JOIN ratings ON post = value"
     cursor = db.execute(
-        """SELECT id, post, coalesce(not_rated, ''), coalesce(answers, ?), coalesce(probabilities, ?)
-           FROM ratings WHERE run = ? AND id > ? ORDER BY id""",
-        [*(_blob(np.full(width, np.nan)) for width in widths.values()), run.id, after],
+        f"""SELECT ratings.id, post, coalesce(not_rated, ''), coalesce(answers, ?1), coalesce(probabilities, ?2)
+            FROM {source} WHERE run = ?3 AND ratings.id > ?4 ORDER BY 1""",
+        [
+            *(_blob(np.full(width, np.nan)) for width in widths.values()),
+            run.id,
+            after,
+            *[json.dumps(posts)] * (posts is not None),
+        ],
     )
     while rows := cursor.fetchmany(packs.ROWS):
         (ids, posts, causes, *blobs), records = zip(*rows, strict=True), np.empty(len(rows), record)

@@ -1,8 +1,10 @@
 """Read results: a whole run as columns, a search, or one post with its evidence."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -23,69 +25,89 @@ from deprisk_desktop.store import runs as stored_runs
 from deprisk_desktop.store import threads as stored_threads
 from deprisk_desktop.store.project import Project
 from deprisk_desktop.study import choosing
+from deprisk_desktop.study.runs import companion_of, list_runs
 from deprisk_desktop.study.schemes import find_scheme
+
+_COLUMNS = stored_posts.COLUMNS.names or ()
 
 
 class ResultsReader:
     """Keeps what it has read, so that following a running job costs only the new rows. For one thread."""
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._posts = np.empty(0, stored_posts.COLUMNS)
+    def __init__(self, project: Project, only: Results | None = None) -> None:
+        """With `only`, some of one person's posts, it reads that person's whole timeline and nothing else."""
+        self._project, self._only = project, only
+        self._columns: dict[str, Any] = {}
         self._names = Names({}, {}, {})
         self._last: Results | None = None
         self._last_rating = 0
         self._generation: int | None = -1
 
     def read(self, run: Run | None) -> Results:
-        """Every post, in import order, with the run's ratings as they now stand."""
-        scheme = run.scheme if run else find_scheme()
+        """The posts in import order, with the run's ratings as they now stand."""
         with self._project.reading() as db:
             members = [self.read(member) for member in members_of(db, run)]
             if (generation := self._project.setting("generation")) != self._generation:
-                self._posts, self._generation, self._last = stored_posts.columns(db), generation, None
-                self._names = stored_posts.names(db, self._posts)
-            answers, probabilities = (
-                np.full((len(self._posts), len(each)), np.nan, np.float32) for each in (scheme.questions, scheme.labels)
-            )
-            not_rated = np.empty(len(self._posts), object)
-            not_rated.fill(run.untouched if run else NOT_LABELLED)
-            if run and not run.whole:
-                not_rated[~choosing.selected(db, run, self._posts, self._names)] = NOT_SELECTED
-            last_rating = 0
-            if run and members:  # worked out on reading, so that it follows them; what a person settled goes on top
-                given, chances = (
-                    np.array([getattr(each, name) for each in members]) for name in ("answers", "probabilities")
-                )
-                rows = np.flatnonzero(_enough([each.answered for each in members], [each.run for each in members]))
-                answers[rows], probabilities[rows] = ensemble.combine(
-                    scheme, run.recipe["rule"], given[:, rows], chances[:, rows]
-                )
-                not_rated[rows] = np.where(np.isnan(answers[rows]).all(axis=1), TIED, "")
-            elif self._last is not None and self._last.run == run:
-                known, last_rating = len(self._last), self._last_rating
-                answers[:known], probabilities[:known] = self._last.answers, self._last.probabilities
-                not_rated[:known] = self._last.not_rated
-            columns = {name: np.ascontiguousarray(self._posts[name]) for name in stored_posts.COLUMNS.names or ()}
-            for last_id, part in stored_runs.rating_columns(db, run, last_rating) if run else ():
-                rows, last_rating = np.searchsorted(columns["post"], part["post"]), last_id
-                answers[rows], probabilities[rows] = part["answers"], part["probabilities"]
-                not_rated[rows] = np.array(CAUSES, object)[part["cause"]]
-            marks = stored_changes.marks_of(db, run) if run and run.holds_changes else None
-        columns |= {"answers": answers, "probabilities": probabilities, "not_rated": not_rated}
-        results = Results(run, scheme, measures_of(scheme)[0], self._names, changes=answers[:, :0], **columns)
-        if run and scheme.is_mind:
-            last = self._last
-            same = (
-                not members
-                and last is not None
-                and (last.run, len(last), self._last_rating) == (run, len(results), last_rating)
-            )
-            results = replace(
-                results, changes=last.changes if last and same and marks is None else changes_in(results, marks)
-            )
-        self._last, self._last_rating = results, last_rating
+                one, self._generation, self._last = self._only, generation, None
+                posts = stored_posts.columns_of(db, int(one.person[0])) if one else stored_posts.columns(db)
+                self._columns = {name: np.ascontiguousarray(posts[name]) for name in _COLUMNS}
+                self._names = one.names if one else stored_posts.names(db, posts)
+            last = self._last if self._last is not None and self._last.run == run else None
+            after, only = self._last_rating if last else 0, self._columns["post"].tolist() if self._only else None
+            parts = stored_runs.rating_columns(db, run, after, only) if run else iter(())
+            first = list(islice(parts, 1))
+            if last and not first and not (run and run.holds_changes):
+                return last  # with all that has been worked out from it
+            results = self._blank(db, run)
+            if last:
+                results.answers[:], results.probabilities[:] = last.answers, last.probabilities
+                results.not_rated[:] = last.not_rated
+            elif members:  # worked out on reading, so that it follows them; what a person settled goes on top
+                _combine(members, results)
+            for after, part in chain(first, parts):  # noqa: B007
+                rows = np.searchsorted(results.post, part["post"])
+                results.answers[rows], results.probabilities[rows] = part["answers"], part["probabilities"]
+                results.not_rated[rows] = np.array(CAUSES, object)[part["cause"]]
+            if run and run.scheme.is_mind:
+                results = with_changes(results, stored_changes.marks_of(db, run) if run.holds_changes else None)
+        self._last, self._last_rating = results, after
         return results
+
+    def _blank(self, db: Any, run: Run | None) -> Results:
+        scheme, posts = run.scheme if run else find_scheme(), len(self._columns["post"])
+        not_rated = np.empty(posts, object)
+        not_rated.fill(run.untouched if run else NOT_LABELLED)
+        if run and not run.whole:
+            not_rated[~choosing.selected(db, run, self._columns, self._names)] = NOT_SELECTED
+        return Results(
+            run,
+            scheme,
+            measures_of(scheme)[0],
+            self._names,
+            answers=np.full((posts, len(scheme.questions)), np.nan, np.float32),
+            probabilities=np.full((posts, len(scheme.labels)), np.nan, np.float32),
+            not_rated=not_rated,
+            **self._columns,
+        )
+
+
+def _combine(members: list[Results], into: Results) -> None:
+    assert into.run
+    given, chances = (np.array([getattr(each, name) for each in members]) for name in ("answers", "probabilities"))
+    rows = np.flatnonzero(_enough([each.answered for each in members], [each.run for each in members]))
+    into.answers[rows], into.probabilities[rows] = ensemble.combine(
+        into.scheme, into.run.recipe["rule"], given[:, rows], chances[:, rows]
+    )
+    into.not_rated[rows] = np.where(np.isnan(into.answers[rows]).all(axis=1), TIED, "")
+
+
+def states_and_measure(project: Project, timeline: Results) -> tuple[Results | None, Results | None]:
+    """Some of a person's posts, as a run of self-states and a run of another scheme have them. One is the given."""
+    beside = None
+    if run := companion_of(list_runs(project), timeline.run):
+        whole = ResultsReader(project, timeline).read(run)
+        beside = whole.take(np.searchsorted(whole.post, timeline.post))
+    return (timeline, beside) if timeline.scheme.is_mind else (beside, timeline)
 
 
 def members_of(db: Any, run: Run | None) -> list[Run]:
@@ -119,13 +141,26 @@ def _rating_of(db: Any, run: Run, post: int) -> Rating | None:
     return Rating(not_rated=TIED) if np.isnan(answers).all() else Rating(answers, joined, evidence)
 
 
-def changes_in(results: Results, marks: np.ndarray | None = None) -> np.ndarray:
+def with_changes(whole: Results, marks: np.ndarray | None = None) -> Results:
     """From stored marks, or else by the rule. These must be whole timelines: a filter comes after."""
+    everyone = functools.cache(lambda: _changes_in(whole, marks))
+
+    def changes_of(part: Results) -> np.ndarray:
+        if len(part) and part.person[0] and (part.person == part.person[0]).all():
+            own = whole.take(whole.person == part.person[0])
+            return _changes_in(own, marks)[np.searchsorted(own.post, part.post)]
+        return everyone()[np.searchsorted(whole.post, part.post)]
+
+    return replace(whole, changes_of=changes_of)
+
+
+def _changes_in(results: Results, marks: np.ndarray | None) -> np.ndarray:
     order, changes = results.timeline_order(), np.full((len(results), len(mind.CHANGES)), np.nan, np.float32)
     answers, person = results.answers[order], results.person[order]
     if marks is None:
         changes[order] = change.moments_of_change(answers, person, noisy=bool(results.run and results.run.by_model))
     else:
+        marks = marks[np.isin(marks["post"], results.post)]
         changes[np.searchsorted(results.post, marks["post"])] = np.column_stack([marks[name] for name in mind.CHANGES])
         changes[order] = change.directed(changes[order], answers[:, mind.WELLBEING], person)
     return changes

@@ -39,7 +39,7 @@ def draw(db: Any, scope: Scope) -> np.ndarray:
     return np.sort(np.random.default_rng(scope.seed).permutation(posts)[: scope.sample]) if scope.sample else posts
 
 
-def selected(db: Any, run: Run, columns: np.ndarray, names: Names) -> np.ndarray:
+def selected(db: Any, run: Run, columns: Any, names: Names) -> np.ndarray:
     """Whether each of these posts is one that the run is of."""
     scope = Scope(**run.recipe.get("selection", {}))
     if scope.sample or scope.drawn:
@@ -47,7 +47,7 @@ def selected(db: Any, run: Run, columns: np.ndarray, names: Names) -> np.ndarray
     try:
         return selection_of(scope, names).admits(columns, names)
     except DepRiskError:  # what it was filtered by has since been taken out
-        return np.zeros(len(columns), bool)
+        return np.zeros(len(columns["post"]), bool)
 
 
 def examples(project: Project, gold: Results, scheme: Scheme, count: int, seed: int) -> list[dict[str, Any]]:

@@ -19,7 +19,7 @@ from deprisk_desktop.store import changes as stored_changes
 from deprisk_desktop.store import runs as stored_runs
 from deprisk_desktop.store.project import Project
 from deprisk_desktop.study import clpsych, planning, self_states, teaching
-from deprisk_desktop.study.browsing import changes_in, read_results
+from deprisk_desktop.study.browsing import read_results, with_changes
 from deprisk_desktop.study.runs import unused_name
 
 FEWEST_TIMELINES = 4
@@ -69,14 +69,14 @@ def cross_validate(project: Project, gold: Run, job: Job) -> Validation:
     ]
     try:
         held_out, learned = _learn_changes(project, base, truth, job)
-        systems[LEARNED] = replace(base, changes=changes_in(base, held_out))
+        systems[LEARNED] = with_changes(base, held_out)
     except _TooFewError as error:
         notes.append(str(error))
     try:
         lesson = teaching.teach(project, gold, job)
         answers = base.answers.copy()
         answers[np.searchsorted(base.post, lesson.posts)] = lesson.held_out
-        systems[TAUGHT] = replace(taught := replace(base, answers=answers), changes=changes_in(taught))
+        systems[TAUGHT] = with_changes(replace(base, answers=answers))
     except DepRiskError as error:
         job.check()
         notes.append(f"No head could be taught. {error}")

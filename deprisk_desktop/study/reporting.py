@@ -6,8 +6,6 @@ from datetime import date
 from itertools import groupby
 from pathlib import Path
 
-import numpy as np
-
 from deprisk_desktop.analysis import validity
 from deprisk_desktop.analysis.alerts import Replay
 from deprisk_desktop.analysis.policies import Policy
@@ -28,7 +26,6 @@ from deprisk_desktop.reports.time_charts import timeline_chart
 from deprisk_desktop.reports.validity_chart import validity_chart
 from deprisk_desktop.store.project import Project
 from deprisk_desktop.study import alerting, audit, browsing, correcting, exporting, methods, summarising
-from deprisk_desktop.study.runs import companion_of, list_runs
 from deprisk_desktop.study.scoring import Scorer
 from deprisk_desktop.study.trust import trust_sections
 from deprisk_desktop.summaries.self_states import compose
@@ -81,11 +78,7 @@ def report_person(
     if not own.rated.any():
         raise DepRiskError("None of that person's posts is rated. Label them first, or widen the filters.")
     own, name = own.take(own.timeline_order()), results.names.people[person]
-    beside = None
-    if run := companion_of(list_runs(project), results.run):
-        everything = browsing.read_results(project, run)
-        beside = everything.take(np.searchsorted(everything.post, own.post))
-    states, measured = (own, beside) if own.scheme.is_mind else (beside, own)
+    states, measured = browsing.states_and_measure(project, own)
     blocks: list[Block] = [Heading("Over time"), timeline_chart(own, name)]
     if states is not None and states.answered.any():
         chart, subject = self_state_chart(states, measured, name), summarising.whole(states, scope)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from deprisk_desktop.store import runs as stored_runs
 from deprisk_desktop.store.project import Project
 from deprisk_desktop.study import encoding, planning
 from deprisk_desktop.study.browsing import ResultsReader, measured_by
-from deprisk_desktop.study.runs import companion_of, default_run, list_runs
+from deprisk_desktop.study.runs import default_run, list_runs
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,6 @@ class Snapshot:
     unfinished: Run | None  # the run that labelling would add to; None would start one
     selected: int  # posts that it is of
     waiting: int  # posts that labelling would read
-    companion: Results | None  # every post, as the run beside this one on a person's page rated it
 
 
 class Watcher:
@@ -33,35 +33,34 @@ class Watcher:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._reader, self._beside = ResultsReader(project), ResultsReader(project)
+        self._reader, self._backlog = ResultsReader(project), dict[int | None, tuple[Run | None, int, int]]()
         self._revision: int | None = None
 
     def changed(self) -> bool:
         return self._project.revision() != self._revision
 
-    def snapshot(
-        self, run_id: int | None, selection: Selection, question: str | None = None, paired: bool = False
-    ) -> Snapshot:
+    def snapshot(self, run_id: int | None, selection: Selection, question: str | None = None) -> Snapshot:
         """Of the given run, or else the default one; measured by the question, if the run has it."""
         with self._project.reading() as db:
-            self._revision = self._project.revision()
+            if self.changed():
+                self._revision, self._backlog = self._project.revision(), {}
             runs = list_runs(self._project)
             shown = next((run for run in runs if run.id == run_id), None) or default_run(runs)
             results = self._reader.read(shown)
-            companion = self._beside.read(other) if paired and (other := companion_of(runs, shown)) else None
-            usual = [run for run in reversed(runs) if run.whole and run.recipe["rater"] == encoding.RATER]
-            current = next((run for run in (shown, *usual) if run and planning.resumable(run)), None)
-            selected = len(results)
-            finished = shown and shown.recipe["rater"] == encoding.RATER and NOT_LABELLED not in results.not_rated
-            if current is shown or (finished and not current):
-                causes = results.not_rated[~results.rated]
-                waiting = int(np.count_nonzero(causes == NOT_LABELLED))
-                selected -= int(np.count_nonzero(causes == NOT_SELECTED))
-            else:
-                waiting = len(stored_runs.unrated_posts(db, current)) if current else len(results)
-        times = results.time[~np.isnan(results.time)]
-        days = (moment(times.min()).date(), moment(times.max()).date()) if len(times) else None
+            if (key := shown.id if shown else None) not in self._backlog:
+                self._backlog[key] = _backlog(db, runs, results)
+        first, last = (each.reduce(results.time, initial=np.nan) for each in (np.fmin, np.fmax))
+        days = None if np.isnan(first) else (moment(first).date(), moment(last).date())
         results = measured_by(results, question if question in results.scheme.names else None)
-        return Snapshot(
-            runs, results.select(selection), results, len(results), days, current, selected, waiting, companion
-        )
+        return Snapshot(runs, results.select(selection), results, len(results), days, *self._backlog[key])
+
+
+def _backlog(db: Any, runs: list[Run], shown: Results) -> tuple[Run | None, int, int]:
+    """The run that labelling would add to, the posts that it is of, and those that wait."""
+    usual = [run for run in reversed(runs) if run.whole and run.recipe["rater"] == encoding.RATER]
+    current = next((run for run in (shown.run, *usual) if run and planning.resumable(run)), None)
+    causes = shown.causes()
+    finished = shown.run in usual and NOT_LABELLED not in causes  # perhaps by an earlier version
+    if current == shown.run or (finished and not current):
+        return current, len(shown) - causes.get(NOT_SELECTED, 0), causes.get(NOT_LABELLED, 0)
+    return current, len(shown), len(stored_runs.unrated_posts(db, current)) if current else len(shown)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QSplitter, QStyledItemDelegate, QStyleOptionViewIt
 
 from deprisk_desktop.analysis.people import People, people
 from deprisk_desktop.domain.orders import Scope
+from deprisk_desktop.domain.ratings import Run
 from deprisk_desktop.domain.results import Results
 from deprisk_desktop.domain.schemes import Kind
 from deprisk_desktop.domain.wording import shortened
@@ -62,12 +63,17 @@ def _figure(value: float, say: Callable[[float], str] = "{:,.0f}".format) -> str
 
 
 COLUMNS = (
-    Column("Person", 92, lambda p, n: str(p.pseudonym[n]), lambda p: ranks(p.person, p.ordered.names.people)),
+    Column(
+        "Person",
+        92,
+        lambda p, n: p.results.names.people[p.person[n]],
+        lambda p: ranks(p.person, p.results.names.people),
+    ),
     Column("Severity", 0, Sparkline.of, lambda p: p.mean, SparklineDelegate, least=40),
     Column("Posts", 60, lambda p, n: _figure(p.posts[n]), lambda p: p.posts),
-    Column("Mean", 64, lambda p, n: _figure(p.mean[n], p.ordered.measure.say_mean), lambda p: p.mean),
-    Column("Peak", 72, lambda p, n: _figure(p.peak[n], p.ordered.measure.say_value), lambda p: p.peak),
-    Column("Most often", 0, lambda p, n: _figure(p.usual[n], p.ordered.measure.say_value), lambda p: p.usual),
+    Column("Mean", 64, lambda p, n: _figure(p.mean[n], p.results.measure.say_mean), lambda p: p.mean),
+    Column("Peak", 72, lambda p, n: _figure(p.peak[n], p.results.measure.say_value), lambda p: p.peak),
+    Column("Most often", 0, lambda p, n: _figure(p.usual[n], p.results.measure.say_value), lambda p: p.usual),
     Column("Flag", 64, lambda p, n: _figure(p.flagged[n]), lambda p: p.flagged),
 )
 SPARKLINE, POSTS, MEAN, PEAK, USUAL, FLAG = range(1, 7)
@@ -79,7 +85,7 @@ class PeopleView(QWidget):
         self._reading = reading
         self._results: Results | None = None
         self._layout = False, False
-        self.companion: Results | None = None
+        self.runs: list[Run] = []
         self.scope = Scope()  # of the filters
         self.everyone: People | None = None
         self.wanted: int | None = None  # the person to choose at the next listing
@@ -103,7 +109,7 @@ class PeopleView(QWidget):
     def _arrange(self, results: Results) -> None:
         """The gravest come first, and the list makes room for a summary."""
         (was_positive, was_narrow), header = self._layout, self.table.horizontalHeader()
-        self._layout = positive, narrow = results.measure.positive, results.scheme.is_mind or self.companion is not None
+        self._layout = positive, narrow = results.measure.positive, any(run.scheme.is_mind for run in self.runs)
         if positive != was_positive:
             with QSignalBlocker(header):
                 header.setSortIndicator(MEAN, Qt.SortOrder.AscendingOrder if positive else Qt.SortOrder.DescendingOrder)
@@ -117,7 +123,7 @@ class PeopleView(QWidget):
 
     def _show(self, found: tuple[People, np.ndarray]) -> None:
         self.everyone, order = found
-        self._fit_columns(self.everyone.ordered)
+        self._fit_columns(self.everyone.results)
         wanted, self.wanted = self.wanted, None
         self.table.show_rows(self.everyone, order, self.everyone.person, wanted)
         if len(order):
@@ -147,6 +153,4 @@ class PeopleView(QWidget):
 
     def _prepare_person(self, row: int) -> None:
         assert self.everyone is not None
-        self.page.show_person(
-            self.everyone.timeline(row), self.companion, str(self.everyone.pseudonym[row]), self.scope
-        )
+        self.page.show_person(self.everyone.timeline(row), self.scope)

@@ -17,6 +17,7 @@ from deprisk_desktop.gui.widgets.summary_panel import SummaryPanel
 from deprisk_desktop.reports.figures import Chart
 from deprisk_desktop.reports.self_state_chart import MeasuredPost, self_state_chart
 from deprisk_desktop.reports.time_charts import timeline_chart
+from deprisk_desktop.study import browsing
 from deprisk_desktop.study.projects import Project
 
 
@@ -25,7 +26,7 @@ class PersonPage(QSplitter):
 
     def __init__(self, project: Project, reading: Lane, drawing: Lane) -> None:
         super().__init__(Qt.Orientation.Vertical, handleWidth=12, childrenCollapsible=False)
-        self._reading = reading
+        self._project, self._reading = project, reading
         self._states: Results | None = None
         self._measured: Results | None = None
         self.post: int | None = None  # the one that is open, or is to be
@@ -48,17 +49,15 @@ class PersonPage(QSplitter):
         self.addWidget(self.panel)
         self.setSizes([420, 170])
 
-    def show_person(self, timeline: Results, companion: Results | None, pseudonym: str, scope: Scope) -> None:
-        """The companion has every post. One of the two may be of self-states, and the other then gives the severity."""
-        beside = None if companion is None else companion.take(np.searchsorted(companion.post, timeline.post))
-        states, measured = (timeline, beside) if timeline.scheme.is_mind else (beside, timeline)
+    def show_person(self, timeline: Results, scope: Scope) -> None:
+        def prepare() -> tuple[Chart, Results | None, Results | None]:
+            states, measured = browsing.states_and_measure(self._project, timeline)
+            name = timeline.names.people[timeline.person[0]]
+            chart = timeline_chart(timeline, name) if states is None else self_state_chart(states, measured, name)
+            return chart, states, measured
 
-        def chart() -> Chart:
-            return (
-                timeline_chart(timeline, pseudonym) if states is None else self_state_chart(states, measured, pseudonym)
-            )
-
-        def show(chart: Chart) -> None:
+        def show(prepared: tuple[Chart, Results | None, Results | None]) -> None:
+            chart, states, measured = prepared
             self._states, self._measured, self.person = states, measured, int(timeline.person[0])
             self.card.show_chart(chart)
             self.label_states.setVisible(states is None or NOT_LABELLED in states.not_rated)
@@ -69,7 +68,7 @@ class PersonPage(QSplitter):
             kind = int if timeline is states else MeasuredPost
             self._open(self.post if self.post is not None and self.post in timeline.post else kind(gravest))
 
-        self._reading.request(self, chart, show)
+        self._reading.request(self, prepare, show)
 
     def _open(self, post: int, quoted: Sequence[str] = ()) -> None:
         by_measure = self._states is None or (isinstance(post, MeasuredPost) and self._measured is not None)
