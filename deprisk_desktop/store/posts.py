@@ -27,13 +27,6 @@ def columns(db: Database) -> np.ndarray:
     return posts
 
 
-def columns_of(db: Database, person: int) -> np.ndarray:
-    sql = """SELECT id, ?1, coalesce(community, 0), dataset, time, position FROM posts WHERE person IN
-             (SELECT ?1 UNION SELECT id FROM people WHERE study_id = (SELECT study_id FROM people WHERE id = ?1))
-             ORDER BY id"""
-    return np.fromiter(db.execute(sql, [person]), COLUMNS)
-
-
 def pack(db: Database) -> None:
     rows = _unpacked(db)
     for end in range(packs.ROWS, len(rows) + 1, packs.ROWS):

@@ -49,7 +49,8 @@ class ResultsReader:
             members = [self.read(member) for member in members_of(db, run)]
             if (generation := self._project.setting("generation")) != self._generation:
                 one, self._generation, self._last = self._only, generation, None
-                posts = stored_posts.columns_of(db, int(one.person[0])) if one else stored_posts.columns(db)
+                posts = stored_posts.columns(db)
+                posts = posts[posts["person"] == one.person[0]] if one else posts
                 self._columns = {name: np.ascontiguousarray(posts[name]) for name in _COLUMNS}
                 self._names = one.names if one else stored_posts.names(db, posts)
             last = self._last if self._last is not None and self._last.run == run else None
