@@ -1,7 +1,6 @@
 """DepRisk for notebooks and scripts. `docs/python.md` describes it; nothing else in the package is a promise."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from datetime import date
 from os import PathLike
 from pathlib import Path
@@ -38,7 +37,6 @@ from deprisk_desktop.study import (
 )
 from deprisk_desktop.study.exporting import Contents
 from deprisk_desktop.study.projects import Project
-from deprisk_desktop.study.scoring import Scorer
 
 __all__ = ["DepRiskError", "Figure", "Run", "Study"]
 
@@ -49,7 +47,8 @@ type Day = str | date | None
 class Figure:
     """It draws itself in a notebook."""
 
-    def __init__(self, chart: figures.Chart) -> None:
+    def __init__(self, project: Project, chart: figures.Chart) -> None:
+        self._project = project
         self._chart, self.title, self.caption, self.rows = (
             chart,
             chart.title,
@@ -60,6 +59,7 @@ class Figure:
     def save(self, path: Place) -> None:
         """As SVG, PDF or PNG, or its rows as CSV."""
         figures.save(self._chart, Path(path))
+        audit.record(self._project, audit.EXPORT, "a figure", Path(path))
 
     def _repr_svg_(self) -> str:
         return figures.printed(self._chart, "svg", titled=True).decode()
@@ -116,13 +116,16 @@ class Run:
             Design(by, unit, self._rule, period, _day(split)),
             runs.find_run(self._project, gold) if gold else None,
         )
-        return Figure(correcting.analyses(self._project, self._results, design, truth).chart(analysis))
+        return Figure(self._project, correcting.analyses(self._project, self._results, design, truth).chart(analysis))
 
     def validate(
         self, instrument: str | None = None, *, window_days: int = WINDOW_DAYS, cutoff: float | None = None
     ) -> Figure:
         return Figure(
-            validity_chart(validity.validity(self._results, self._rule, instrument, window_days, cutoff), self._results)
+            self._project,
+            validity_chart(
+                validity.validity(self._results, self._rule, instrument, window_days, cutoff), self._results
+            ),
         )
 
     def evaluate(self, gold: str = "gold") -> dict[str, Any]:
@@ -132,11 +135,12 @@ class Run:
 
     def alerts(self, policy: str = "sequential", false_alerts: float = FALSE_ALERTS) -> list[dict[str, object]]:
         """A row for each person, the highest risk first."""
-        whole = replace(browsing.read_results(self._project, self._results.run), measure=self._results.measure)
-        replay = alerting.narrowed(alerting.replayed(self._project, whole, Scorer(), Job()), self._results)
-        found = replay.standing(Policy(policy, false_alerts))
+        found = alerting.of_ratings(self._project, self._results, Job()).standing(Policy(policy, false_alerts))
         rows = zip(
-            map(whole.names.people.get, found.person), (n or None for n in found.round), found.score, strict=True
+            map(self._results.names.people.get, found.person),
+            (n or None for n in found.round),
+            found.score,
+            strict=True,
         )
         return tables.records([("author", "alert_round", "score"), *rows])
 
@@ -220,7 +224,7 @@ class Study:
         raters = agreeing.raters(
             self._project, [runs.find_run(self._project, name) for name in names], question, Scope()
         )
-        return Figure(AgreementTables(raters, by, weights).chart(table))
+        return Figure(self._project, AgreementTables(raters, by, weights).chart(table))
 
     def ensemble(self, *names: str, rule: str = "vote", name: str | None = None) -> Run:
         return self.run(

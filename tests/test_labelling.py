@@ -6,18 +6,20 @@ import time
 import numpy as np
 import psutil
 import pytest
-from conftest import DEMO
+from conftest import DEMO, SHORT_DEMO
 
 from deprisk_desktop.domain.errors import CancelledError, DepRiskError
 from deprisk_desktop.domain.jobs import Job
-from deprisk_desktop.domain.orders import Order
+from deprisk_desktop.domain.orders import Order, Scope
+from deprisk_desktop.domain.results import Selection
 from deprisk_desktop.inference.encoder import Encoder
 from deprisk_desktop.inference.worker import map_in_child
 from deprisk_desktop.library import starter_files
 from deprisk_desktop.library.catalogue import starter
 from deprisk_desktop.store import runs as stored_runs
-from deprisk_desktop.study import browsing, encoding, labelling, planning, runs
+from deprisk_desktop.study import agreeing, browsing, encoding, labelling, planning, runs
 from deprisk_desktop.study.schemes import find_scheme
+from deprisk_desktop.study.watching import Watcher
 
 pytestmark = pytest.mark.usefixtures("model")
 
@@ -34,7 +36,7 @@ def rated_so_far(project):
 
 
 def test_pause_crash_and_kill_all_end_with_the_same_results(project, add, cli):
-    total = add(DEMO).added + add(DEMO.replace("demo_", "other_"), "more.csv").added
+    total = sum(add(DEMO.replace("demo_", f"copy{n}_"), f"{n}.csv").added for n in range(4))
 
     pause = Job(lambda progress: progress.done and pause.cancel())
     with pytest.raises(CancelledError):
@@ -134,3 +136,31 @@ def test_a_fault_in_the_child_does_not_quote_its_input():
     with pytest.raises(DepRiskError, match="ValueError") as failure:
         list(map_in_child(functools.partial(type, 0.0), [(None, ["secret"])], Job()))
     assert "secret" not in str(failure.value)
+
+
+def test_another_skimmers_run_and_vectors_are_kept_but_not_added_to(project, add, monkeypatch):
+    add("text\nI feel so alone.\n")
+    with monkeypatch.context() as patch:
+        patch.setattr(encoding, "skimmer_identity", lambda: True)
+        old = labelling.label(project).run
+    seen = Watcher(project).snapshot(None, Selection())
+    assert (seen.results.rated.tolist(), seen.waiting, seen.unfinished) == ([True], 0, None)
+    risk = labelling.label(project, Order("risk")).run
+    assert browsing.read_post(project, risk, 1).rating.evidence  # which only a fresh reading gives
+    assert labelling.label(project).run != old
+
+
+def test_a_reader_does_no_work_twice_and_misses_nothing_new(project, add):
+    add(SHORT_DEMO)
+    first, second = (labelling.label(project, Order(name=name, scope=Scope(sample=40))).run for name in "ab")
+    reader, both = browsing.ResultsReader(project), agreeing.ensemble(project, [first, second])
+    assert reader.read(both) is reader.read(both)
+    assert reader.read(both).rated.sum() == 40
+    states = labelling.label(project, Order("mind")).run
+    everyone = reader.read(states)
+    assert np.nansum(np.abs(everyone.changes)) > 0
+    for person in np.unique(everyone.person).tolist():
+        rows = np.flatnonzero(everyone.person == person)[-3:]  # their changes rest on earlier posts too
+        beside, _ = browsing.states_and_measure(project, reader.read(first).take(rows))
+        np.testing.assert_array_equal(everyone.take(rows).changes, everyone.changes[rows])
+        np.testing.assert_array_equal(beside.changes, everyone.changes[rows])

@@ -44,7 +44,7 @@ class Raters:
     def categorised(self, answers: np.ndarray) -> np.ndarray:
         """By post and rater, with -1 for none."""
         measure = self.results.measure
-        scores = self.results.scheme.severity(answers) if measure.question is None else answers[..., measure.question]
+        scores = measure.score(self.results.scheme, answers)
         if measure.kind == Kind.NUMERIC and not measure.named_ranges:
             return np.nan_to_num(scores - measure.lowest, nan=-1).astype(int).T
         return measure.band_numbers(scores).T

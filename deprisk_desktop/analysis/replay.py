@@ -12,6 +12,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from deprisk_desktop.analysis.policies import SEQUENTIAL, Policy, preset_met
+from deprisk_desktop.domain.odds import sigmoid
 from deprisk_desktop.domain.results import Results
 
 ORDINARY_RATE = 0.03  # the most mean distress that is ordinary
@@ -130,17 +131,13 @@ def distress(results: Results) -> np.ndarray:
 def accumulated(rounds: Rounds, weight: np.ndarray) -> Scores:
     """The score is the chance, from even odds, that all their writings so far give."""
     at, evidence = _at_round_ends(rounds, weight)
-    return Scores(rounds, weight, at, chance(evidence), evidence)
+    return Scores(rounds, weight, at, sigmoid(evidence), evidence)
 
 
 def as_given(rounds: Rounds, weight: np.ndarray) -> Scores:
     """The score is each round's own, as the paper's language models gave it. The test counts each yes."""
     at, evidence = _at_round_ends(rounds, np.floor(weight + 0.5))
     return Scores(rounds, weight, at, weight[at], evidence, of_each_round=True)
-
-
-def chance(log_odds: np.ndarray) -> np.ndarray:
-    return (1 + np.tanh(log_odds / 2)) / 2
 
 
 def round_ends(rounds: Rounds, readable: np.ndarray) -> np.ndarray:

@@ -121,10 +121,6 @@ class Units:
         rows = self._rows[units if self._unit is None else units[self._unit]]
         return self.results.post[rows if only is None else rows[only[rows]]]
 
-    def sizes(self) -> np.ndarray:
-        """The number of posts behind each."""
-        return np.ones(len(self), int) if self._unit is None else np.bincount(self._unit, minlength=len(self))
-
 
 @dataclass(frozen=True)
 class Comparison:

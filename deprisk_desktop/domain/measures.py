@@ -19,6 +19,10 @@ class Measure:
     named_ranges: bool = False  # its bands are ranges of a number, with names of their own
     positive: bool = False  # a higher score is a better one
 
+    def score(self, scheme: Scheme, answers: np.ndarray) -> np.ndarray:
+        """Along the last axis."""
+        return scheme.severity(answers) if self.question is None else answers[..., self.question]
+
     @property
     def gravest_band(self) -> int:
         return 0 if self.positive else len(self.bands) - 1

@@ -26,6 +26,9 @@ class Scope:
     where: str | None = None  # column=value
     drawn: str | None = None  # the name of a sample that was drawn before
 
+    def in_words(self) -> str:
+        return ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in self.to_dict().items())
+
     def to_dict(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value is not None}
 

@@ -87,6 +87,11 @@ class Run:
         return "changes" in self.recipe
 
     @property
+    def manner(self) -> dict[str, Any]:
+        """The recipe, less which posts it is of."""
+        return {key: value for key, value in self.recipe.items() if key != "selection"}
+
+    @property
     def trials(self) -> int:
         return self.recipe.get("trials", 1)
 

@@ -107,8 +107,12 @@ class Results:
 
     @cached_property
     def score(self) -> np.ndarray:
-        question = self.measure.question
-        return self.scheme.severity(self.answers) if question is None else self.answers[:, question]
+        return self.measure.score(self.scheme, self.answers)
+
+    @property
+    def question(self) -> str | None:
+        """The name of the one that is the measure, unless that is the severity."""
+        return None if self.measure.question is None else self.scheme.names[self.measure.question]
 
     @cached_property
     def band(self) -> np.ndarray:
@@ -153,6 +157,10 @@ class Results:
         time = np.where((undated & ~unplaced)[self.person], 0, self.time)
         order = np.lexsort((self.post, self.position, time, self.person))
         return order[self.person[order] > 0]
+
+    def timeline_of(self, person: int) -> Self:
+        own = self.take(self.person == person)
+        return own.take(own.timeline_order())
 
     def take(self, rows: np.ndarray | slice) -> Self:
         if isinstance(rows, np.ndarray) and rows.dtype == bool:

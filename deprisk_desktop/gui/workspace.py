@@ -33,6 +33,7 @@ from deprisk_desktop.gui.widgets.basics import (
     label,
     row,
     show_error,
+    tell,
 )
 from deprisk_desktop.gui.widgets.coding_desk import CodingDesk
 from deprisk_desktop.gui.widgets.empty_state import OrEmpty
@@ -151,6 +152,18 @@ class Workspace(QWidget):
         """Of the filters."""
         return choosing.scope_of(self.filters.selection(), self.snapshot.results.names) if self.snapshot else Scope()
 
+    @property
+    def person(self) -> int:
+        """Whose page is open, or 0."""
+        return view.page.person if isinstance(view := self._stack.currentWidget(), PeopleView) else 0
+
+    def aside[T](self, work: Callable[[], T], then: Callable[[T], object]) -> None:
+        """For work that is too brief to be a job."""
+        self.reading.request(work, work, then, lambda error: show_error(self, error))
+
+    def tell(self, words: str | list[str]) -> None:
+        tell(self, words)
+
     def follow_run(self, run: Run | None) -> None:
         """None follows the latest. Any thread may call it."""
         self._chosen_run = run.id if run else None
@@ -216,7 +229,7 @@ class Workspace(QWidget):
                 "Drop a table, a Reddit dump, a personal archive or a folder here. You check it before anything is "
                 "stored.",
             )
-        elif not len(snapshot.results):
+        elif not len(snapshot.results) and not isinstance(view, ReviewView):  # there the filters are hidden
             self.body.show_empty("No post passes these filters", "Widen the dates, or clear the filters above.")
         else:
             match view:

@@ -21,7 +21,7 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
-from deprisk_desktop.raters.scaling import sigmoid
+from deprisk_desktop.domain.odds import sigmoid
 
 # A bound decides on which side of one half a probability falls. Flattened beyond that, it leaves most of the
 # ranking to the impression, until there is no doubt left.

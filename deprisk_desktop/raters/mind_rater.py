@@ -9,6 +9,7 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from deprisk_desktop.domain import mind
+from deprisk_desktop.domain.odds import sigmoid
 from deprisk_desktop.domain.ratings import Rating
 from deprisk_desktop.domain.schemes import Scheme
 from deprisk_desktop.domain.sentences import split_sentences
@@ -16,7 +17,6 @@ from deprisk_desktop.raters.head import linear
 from deprisk_desktop.raters.language import beyond_the_encoder
 from deprisk_desktop.raters.post_head import PostHead
 from deprisk_desktop.raters.reading import evidence_for
-from deprisk_desktop.raters.scaling import sigmoid
 
 SERIOUS = 5  # well-being from which one sentence outweighs the rest of its post
 

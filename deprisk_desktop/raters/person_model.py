@@ -3,7 +3,7 @@
 import numpy as np
 
 from deprisk_desktop.analysis.detection import lateness
-from deprisk_desktop.analysis.replay import chance
+from deprisk_desktop.domain.odds import sigmoid
 
 LOOKS = np.array([1, 2, 4, 8, 15, 30, 50, 100, 200, 500, 1000])  # after how many writings a person is an example
 SHRINKAGE = 5  # as if everyone began with this many average writings
@@ -35,7 +35,7 @@ class PersonModel:
         alerting = np.where(truth, lateness(seen, DEADLINE) - 1, prevalence)  # what an alert here costs over none
 
         def loss(w: np.ndarray) -> tuple[float, np.ndarray]:
-            p = chance(logits := inputs @ w)
+            p = sigmoid(logits := inputs @ w)
             value = weight @ (np.logaddexp(0, logits) - truth * logits + alerting * p) + PENALTY * w[:-1] @ w[:-1] / 2
             return value, (weight * (p - truth + alerting * p * (1 - p))) @ inputs + PENALTY * np.append(w[:-1], 0)
 

@@ -2,15 +2,12 @@
 
 import numpy as np
 
+from deprisk_desktop.domain.odds import sigmoid
 from deprisk_desktop.domain.schemes import Kind, Scheme
 
 NEWTON_STEPS = 30
 LEAST_SLOPE = 0.01  # in standard deviations: scores that run the wrong way are flattened, never turned round
 RIDGE = 0.01
-
-
-def sigmoid(logits: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(logits / 2)
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:

@@ -124,10 +124,7 @@ def _labels(title: str, notes: str, runs: Sequence[Evaluated]) -> Chart:
 
 def _confusion(title: str, notes: str, evaluated: Evaluated, measure: Measure) -> Chart:
     scored, scheme, names = evaluated.scored, evaluated.run.scheme, [band.name for band in measure.bands]
-    gold, said = (
-        measure.band_numbers(scheme.severity(each) if measure.question is None else each[:, measure.question])
-        for each in (scored.gold, scored.answers)
-    )
+    gold, said = (measure.band_numbers(measure.score(scheme, each)) for each in (scored.gold, scored.answers))
     cells = {(g, s): (gold == g) & (said == s) for g in range(len(names)) for s in range(len(names))}
     shares = {
         (g, s): scored.weight @ rows / (scored.weight @ ((gold == g) & (said >= 0)) or np.nan)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 GRID_COLUMNS = 60
+AROUND_POINTS = 50  # that the legend and the time axis take
 GRID_ROW, GAP = 4.6, 5.0  # in the units of a strip's height
 
 
@@ -151,10 +152,14 @@ class _Drawing:
         ticks = {strip.at(value): str(value) for strip, values in strips.values() for value in values}
         ticks |= {GRID.at(row + 0.5): title for row, title in enumerate(mind.ELEMENTS.values())}
         axes.set_yticks(list(ticks), list(ticks.values()), size=8, color=palette.muted)
+        top = max(strip.bottom + strip.height for strip, _ in strips.values())
+        row_points = (axes.figure.bbox.height * 72 / axes.figure.dpi - AROUND_POINTS) * GRID_ROW / top
+        for element in axes.get_yticklabels()[-len(mind.ELEMENTS) :]:  # in a low window they would overlap
+            element.set_fontsize(min(8, max(4, row_points * 1.1)))
         for title, (strip, _) in strips.items():
             place: Any = {"xycoords": ("axes fraction", "data"), "xytext": (-24, 0), "textcoords": "offset points"}
             axes.annotate(title, (0, strip.bottom + strip.height / 2), ha="right", va="center", weight="bold", **place)
-        axes.set_ylim(0, max(strip.bottom + strip.height for strip, _ in strips.values()))
+        axes.set_ylim(0, top)
         post_axis(axes, self._x, self._by_date, len(self._x))
         if self._by_date:
             mark_assessments(axes, palette, self._states)

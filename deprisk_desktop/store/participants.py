@@ -48,8 +48,8 @@ def merged(db: Database) -> dict[int, tuple[int, str]]:
 
 def person_called(db: Database, name: str) -> int | None:
     """By the source's id, the study id or the pseudonym."""
-    sql = "SELECT id FROM people WHERE ?1 IN (source_id, study_id, pseudonym, alias) ORDER BY source_id = ?1 DESC"
-    return next((merged(db).get(person, [person])[0] for (person,) in db.execute(sql, [name])), None)
+    known = people_by_name(db)
+    return known.get(name) or known.get(account_key(name))
 
 
 def known_names(db: Database) -> dict[str, str]:

@@ -92,6 +92,12 @@ def narrowed(replay: Replay, shown: Results) -> Replay:
     return replay if everyone else replace(replay, shown=np.isin(rounds.people, shown.person))
 
 
+def of_ratings(project: Project, shown: Results, job: Job) -> Replay:
+    """By the default scorer, of the people among these posts."""
+    whole = replace(read_results(project, shown.run), measure=shown.measure)
+    return narrowed(replayed(project, whole, Scorer(), job), shown)
+
+
 def import_truth(project: Project, path: Path) -> str:
     with project.transaction() as db:
         people, said = stored_participants.people_by_name(db), list(read_truth(path))

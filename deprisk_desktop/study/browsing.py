@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,6 +31,12 @@ from deprisk_desktop.study.schemes import find_scheme
 _COLUMNS = stored_posts.COLUMNS.names or ()
 
 
+class _Read(NamedTuple):
+    results: Results
+    last_rating: int
+    members: list[Results]
+
+
 class ResultsReader:
     """Keeps what it has read, so that following a running job costs only the new rows. For one thread."""
 
@@ -39,39 +45,41 @@ class ResultsReader:
         self._project, self._only = project, only
         self._columns: dict[str, Any] = {}
         self._names = Names({}, {}, {})
-        self._last: Results | None = None
-        self._last_rating = 0
+        self._kept: dict[int | None, _Read] = {}
         self._generation: int | None = -1
 
     def read(self, run: Run | None) -> Results:
         """The posts in import order, with the run's ratings as they now stand."""
         with self._project.reading() as db:
-            members = [self.read(member) for member in members_of(db, run)]
             if (generation := self._project.setting("generation")) != self._generation:
-                one, self._generation, self._last = self._only, generation, None
-                posts = stored_posts.columns(db)
+                one, posts, self._generation, self._kept = self._only, stored_posts.columns(db), generation, {}
                 posts = posts[posts["person"] == one.person[0]] if one else posts
                 self._columns = {name: np.ascontiguousarray(posts[name]) for name in _COLUMNS}
                 self._names = one.names if one else stored_posts.names(db, posts)
-            last = self._last if self._last is not None and self._last.run == run else None
-            after, only = self._last_rating if last else 0, self._columns["post"].tolist() if self._only else None
-            parts = stored_runs.rating_columns(db, run, after, only) if run else iter(())
-            first = list(islice(parts, 1))
-            if last and not first and not (run and run.holds_changes):
-                return last  # with all that has been worked out from it
-            results = self._blank(db, run)
-            if last:
-                results.answers[:], results.probabilities[:] = last.answers, last.probabilities
-                results.not_rated[:] = last.not_rated
-            elif members:  # worked out on reading, so that it follows them; what a person settled goes on top
-                _combine(members, results)
-            for after, part in chain(first, parts):  # noqa: B007
-                rows = np.searchsorted(results.post, part["post"])
-                results.answers[rows], results.probabilities[rows] = part["answers"], part["probabilities"]
-                results.not_rated[rows] = np.array(CAUSES, object)[part["cause"]]
-            if run and run.scheme.is_mind:
-                results = with_changes(results, stored_changes.marks_of(db, run) if run.holds_changes else None)
-        self._last, self._last_rating = results, after
+            earlier, self._kept = self._kept, {}
+            return self._read(db, run, earlier)
+
+    def _read(self, db: Any, run: Run | None, earlier: dict[int | None, _Read]) -> Results:
+        members, key = [self._read(db, member, earlier) for member in members_of(db, run)], run.id if run else None
+        known = earlier.get(key)
+        known = known if known and known.results.run == run and known.members == members else None
+        after, only = known.last_rating if known else 0, self._columns["post"].tolist() if self._only else None
+        parts = stored_runs.rating_columns(db, run, after, only) if run else iter(())
+        if not (first := list(islice(parts, 1))) and known:
+            return self._kept.setdefault(key, known).results  # with all that has been worked out from it
+        results = self._blank(db, run)
+        if known:
+            for name in ("answers", "probabilities", "not_rated"):
+                getattr(results, name)[:] = getattr(known.results, name)
+        elif members:  # worked out on reading, so that it follows them; what a person settled goes on top
+            _combine(members, results)
+        for last, part in chain(first, parts):
+            rows, after = np.searchsorted(results.post, part["post"]), last
+            results.answers[rows], results.probabilities[rows] = part["answers"], part["probabilities"]
+            results.not_rated[rows] = np.array(CAUSES, object)[part["cause"]]
+        if run and run.scheme.is_mind:
+            results = with_changes(results, stored_changes.marks_of(db, run) if run.holds_changes else None)
+        self._kept[key] = _Read(results, after, members)
         return results
 
     def _blank(self, db: Any, run: Run | None) -> Results:
@@ -107,7 +115,8 @@ def states_and_measure(project: Project, timeline: Results) -> tuple[Results | N
     beside = None
     if run := companion_of(list_runs(project), timeline.run):
         whole = ResultsReader(project, timeline).read(run)
-        beside = whole.take(np.searchsorted(whole.post, timeline.post))
+        if np.isin(timeline.post, whole.post).all():  # a view may still show posts that have just been removed
+            beside = whole.take(np.searchsorted(whole.post, timeline.post))
     return (timeline, beside) if timeline.scheme.is_mind else (beside, timeline)
 
 
@@ -144,13 +153,16 @@ def _rating_of(db: Any, run: Run, post: int) -> Rating | None:
 
 def with_changes(whole: Results, marks: np.ndarray | None = None) -> Results:
     """From stored marks, or else by the rule. These must be whole timelines: a filter comes after."""
-    everyone = functools.cache(lambda: _changes_in(whole, marks))
+
+    @functools.lru_cache(4)
+    def among(person: int | None) -> tuple[np.ndarray, np.ndarray]:
+        own = whole if person is None else whole.take(whole.person == person)
+        return own.post, _changes_in(own, marks)
 
     def changes_of(part: Results) -> np.ndarray:
-        if len(part) and part.person[0] and (part.person == part.person[0]).all():
-            own = whole.take(whole.person == part.person[0])
-            return _changes_in(own, marks)[np.searchsorted(own.post, part.post)]
-        return everyone()[np.searchsorted(whole.post, part.post)]
+        one = len(part) and (part.person == part.person[0]).all()
+        posts, changes = among(int(part.person[0]) if one else None)
+        return changes[np.searchsorted(posts, part.post)]
 
     return replace(whole, changes_of=changes_of)
 

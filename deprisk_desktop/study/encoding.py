@@ -23,7 +23,7 @@ from deprisk_desktop.raters.mind_rater import MindHead, MindRater
 from deprisk_desktop.raters.post_head import PostHead
 from deprisk_desktop.raters.skimmer import SkimmingEncoder
 from deprisk_desktop.store import vectors as stored_vectors
-from deprisk_desktop.study.schemes import DEFAULT_SCHEME, built_in_questions, is_built_in
+from deprisk_desktop.study.schemes import DEFAULT_SCHEME, built_in_questions, find_scheme, is_built_in
 
 RATER = "encoder"
 # A batch is what a crash can cost, and one transaction.
@@ -63,9 +63,14 @@ def head_for(scheme: Scheme) -> Head | MindHead:
     return mind_head() if scheme.is_mind else sentence_head()
 
 
+def stored_kind(scheme: Scheme) -> str:
+    """Names the vectors in a project. Another skimmer's are not used."""
+    return mind_head().vector_kind if scheme.is_mind else f"{sentence_head().vector_kind}+{skimmer_identity()}"
+
+
 def keep_vectors(db: Any, scheme: Scheme, vectors: Sequence[tuple[int, np.ndarray]]) -> None:
-    current = sentence_head().vector_kind, mind_head().vector_kind
-    stored_vectors.add_vectors(db, head_for(scheme).vector_kind, vectors, current)
+    current = [stored_kind(find_scheme(name)) for name in (DEFAULT_SCHEME, mind.SCHEME)]
+    stored_vectors.add_vectors(db, stored_kind(scheme), vectors, current)
 
 
 def recipe_for(scheme: Scheme, taught: TaughtHead | None) -> dict[str, Any]:

@@ -98,8 +98,7 @@ class Judging(Session):
         self.items, self.place = done + sorted(self._specimens.keys() - done, key=turn), len(done)
 
     def card(self, item: int) -> Card:
-        own = self._results.take(self._results.person == self._specimens[item].person)
-        own = own.take(own.timeline_order())
+        own = self._results.timeline_of(self._specimens[item].person)
         with self._project.reading() as db:
             texts = stored_posts.texts(db, own.post.tolist())
         posts = (

@@ -128,11 +128,14 @@ def add_head(path: Path, name: str) -> str:
         with contextlib.suppress(DepRiskError):
             if PostHead.load(file).sha256 == head.sha256:
                 return known
-    name = unused_name(name, _taken())
+    write_head(head, name := unused_name(name, _taken()))
+    return name
+
+
+def write_head(head: PostHead, name: str) -> None:
     (target := head_files.path_for(name)).parent.mkdir(parents=True, exist_ok=True)
     with replacing(target) as partial:
         partial.write_bytes(head.to_bytes())
-    return name
 
 
 def as_listed(words: str, size_in_bytes: int, sha256: str) -> LanguageFile:

@@ -53,7 +53,7 @@ def _corpus(project: Project, results: Results, scope: Scope) -> str:
     dated, people = results.time[~np.isnan(results.time)], count_people(results.person)
     words = f"The analysis covers {counted(len(results), 'post')} by {counted(people, 'named author')}"
     words += f", from {iso_day(dated.min())} to {iso_day(dated.max())}." if len(dated) else "."
-    if limits := _limits(scope.to_dict()):
+    if limits := scope.in_words():
         words += f" They were filtered by {limits}."
     if skipped:
         words += f" Rows that were skipped when the project's files were imported: {_counts(skipped)}."
@@ -96,7 +96,7 @@ def rater_of(run: Run) -> str:
         words = "The ratings are one person's, who coded blind to the models and to the other coders."
     else:
         words = f'The ratings are the run "{run.name}", whose rater is recorded as: {recipe["rater"]}.'
-    if limits := _limits(recipe.get("selection", {})):
+    if limits := Scope(**recipe.get("selection", {})).in_words():
         words += f" The run was limited by {limits}."
     return words + f" {UNFIT_WARNING}" * run.unfit
 
@@ -162,10 +162,6 @@ def _software() -> str:
         f"This report was made by DepRisk Desktop {__version__} on Python {platform.python_version()}, with "
         f"{libraries}."
     )
-
-
-def _limits(scope: dict[str, Any]) -> str:
-    return ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in scope.items())
 
 
 def _counts(by_cause: dict[str, int]) -> str:

@@ -63,7 +63,7 @@ def split(project: Project, order: Order, folder: Path, parts: int, passphrase: 
         run, _ = labelling.begin(project, plan)
         for number, path in enumerate(paths):
             with _packet(project, plan.waiting[number :: len(paths)], path, passphrase, job, masking=False) as db:
-                stored_runs.add_run(db, run.name, run.scheme, _portable(run))
+                stored_runs.add_run(db, run.name, run.scheme, run.manner)
     return paths
 
 
@@ -115,14 +115,10 @@ def _merge_codes(theirs: Any, run: Run, db: Any, own: Run, ours: dict[int, int])
 
 def _same_run(db: Any, run: Run) -> Run:
     runs = stored_runs.all_runs(db)
-    alike = [each for each in runs if each.scheme == run.scheme and _portable(each) == _portable(run)]
+    alike = [each for each in runs if each.scheme == run.scheme and each.manner == run.manner]
     if found := next((each for each in alike if each.name == run.name or each.whole), None):
         return found
-    return stored_runs.add_run(db, unused_name(run.name, [each.name for each in runs]), run.scheme, _portable(run))
-
-
-def _portable(run: Run) -> dict[str, Any]:
-    return {key: value for key, value in run.recipe.items() if key != "selection"}
+    return stored_runs.add_run(db, unused_name(run.name, [each.name for each in runs]), run.scheme, run.manner)
 
 
 @contextlib.contextmanager

@@ -75,7 +75,8 @@ def roster(project: Project) -> Roster:
         listed = dict.fromkeys(account.study_id for account in stored.roster(db).values())
         present = dict(stored.merged(db).values())
         authors = len(np.setdiff1d(stored_posts.columns(db)["person"], [0, *present])) if listed else 0
-    absent = [study_id for study_id in listed if study_id not in set(present.values())]
+    with_posts = set(present.values())
+    absent = [study_id for study_id in listed if study_id not in with_posts]
     return Roster(len(listed), len(listed) - len(absent), absent, authors)
 
 

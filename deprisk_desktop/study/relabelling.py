@@ -35,7 +35,7 @@ def from_what_is_stored(project: Project, run: Run, waiting: list[int]) -> Itera
     if head := encoding.sole_post_head(run.scheme, run.recipe):
         for page in map(list, batched(sorted(left), PAGE_POSTS, strict=False)):
             with project.transaction() as db:
-                if found := stored_vectors.vectors_of(db, head.vectors, page):
+                if found := stored_vectors.vectors_of(db, encoding.stored_kind(run.scheme), page):
                     answers, probabilities = run.scheme.settle(head.outputs(np.array(list(found.values()), np.float32)))
                     stored_runs.add_ratings(
                         db, run, zip(found, map(Rating, answers, probabilities, strict=True), strict=True)
@@ -46,6 +46,6 @@ def from_what_is_stored(project: Project, run: Run, waiting: list[int]) -> Itera
 
 def _only_weighted_otherwise(source: Run, run: Run) -> bool:
     """The same recipe under another name is a replication, and is read afresh."""
-    first, second = ({key: value for key, value in each.recipe.items() if key != "selection"} for each in (source, run))
+    first, second = source.manner, run.manner
     same_questions = [q.meaning for q in source.scheme.questions] == [q.meaning for q in run.scheme.questions]
     return first == second and same_questions and source.scheme != run.scheme

@@ -26,7 +26,6 @@ from deprisk_desktop.reports.time_charts import timeline_chart
 from deprisk_desktop.reports.validity_chart import validity_chart
 from deprisk_desktop.store.project import Project
 from deprisk_desktop.study import alerting, audit, browsing, correcting, exporting, methods, summarising
-from deprisk_desktop.study.scoring import Scorer
 from deprisk_desktop.study.trust import trust_sections
 from deprisk_desktop.summaries.self_states import compose
 
@@ -61,8 +60,7 @@ def report_study(
         )
     how, findings = trust_sections(project, results, scope, design.by, job)
     if results.measure.ordered and results.person.any() and (replay or policy or alerting.in_use(project)):
-        whole = replace(browsing.read_results(project, results.run), measure=results.measure)
-        replay = replay or alerting.narrowed(alerting.replayed(project, whole, Scorer(), job), results)
+        replay = replay or alerting.of_ratings(project, results, job)
         findings += [Heading("Early alerts"), *alert_charts.comparisons(replay, policy or Policy()).values()]
         how.append(alert_charts.METHOD)
     *first, software = methods.methods(project, results, scope, analyses.comparison)
@@ -74,10 +72,10 @@ def report_person(
     project: Project, results: Results, person: int, out: Path, scope: Scope, with_text: bool, job: Job
 ) -> None:
     _check(project, out)
-    own = results.take(results.person == person)
+    own = results.timeline_of(person)
     if not own.rated.any():
         raise DepRiskError("None of that person's posts is rated. Label them first, or widen the filters.")
-    own, name = own.take(own.timeline_order()), results.names.people[person]
+    name = results.names.people[person]
     states, measured = browsing.states_and_measure(project, own)
     blocks: list[Block] = [Heading("Over time"), timeline_chart(own, name)]
     if states is not None and states.answered.any():

@@ -32,6 +32,15 @@ def companion_of(runs: list[Run], shown: Run | None) -> Run | None:
     return default_run([run for run in runs if (run.scheme.weighted if of_mind else run.scheme.is_mind)])
 
 
+def by_people_alone(run: Run, runs: list[Run]) -> bool:
+    return not run.by_model and not any(each.by_model and each.id in run.members for each in runs)
+
+
+def golds_first(runs: list[Run]) -> list[Run]:
+    """As standards to score against: people's consensus, labels that came with the posts, a coder's, and the rest."""
+    return sorted(runs, key=lambda run: (not by_people_alone(run, runs), not run.members, run.name != "gold"))
+
+
 def find_run(project: Project, name: str | None = None, comparable_with: Run | None = None) -> Run:
     runs = list_runs(project)
     if run := default_run([run for run in runs if name in (None, run.name)], comparable_with):

@@ -14,6 +14,7 @@ from deprisk_desktop.analysis import replay
 from deprisk_desktop.analysis.replay import Rounds, Scores
 from deprisk_desktop.domain.errors import DepRiskError
 from deprisk_desktop.domain.jobs import Job
+from deprisk_desktop.domain.odds import sigmoid
 from deprisk_desktop.domain.orders import Order, Prompting
 from deprisk_desktop.domain.wording import shortened
 from deprisk_desktop.inference.worker import map_in_child
@@ -119,9 +120,7 @@ def from_truth(project: Project, rounds: Rounds, truth: np.ndarray, job: Job) ->
     def vectors(row: int) -> tuple[np.ndarray, np.ndarray]:
         own = rounds.of_person(row)
         with project.reading() as db:
-            found = stored_vectors.vectors_of(
-                db, encoding.head_for(scheme).vector_kind, rounds.posts.post[own].tolist()
-            )
+            found = stored_vectors.vectors_of(db, encoding.stored_kind(scheme), rounds.posts.post[own].tolist())
         return own.start + np.flatnonzero(np.isin(rounds.posts.post[own], list(found))), np.array(list(found.values()))
 
     taught = {}
@@ -157,7 +156,7 @@ def from_truth(project: Project, rounds: Rounds, truth: np.ndarray, job: Job) ->
         return np.array([each[-max(1, int(rate * (len(each) + 1)))] for each in others])[fold] + 1e-9
 
     at = (readable := np.flatnonzero(~np.isnan(odds)))[replay.round_ends(rounds, readable)]
-    return Scores(rounds, weight, at, replay.chance(odds[at]), odds[at], bar)
+    return Scores(rounds, weight, at, sigmoid(odds[at]), odds[at], bar)
 
 
 def _round_text(project: Project, posts: list[int]) -> str:

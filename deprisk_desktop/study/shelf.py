@@ -69,11 +69,16 @@ class Shelf:
         return f"Language models run {self.hardware.engine}. For this computer, with {computer}, {choice}."
 
 
-def shelf(job: Job | None = None) -> Shelf:
-    hardware, here, entries = machine.hardware(job or Job()), language_files.listed(), catalogue.language_models()
+def shelf() -> Shelf:
+    hardware, here, entries = machine.hardware(Job()), language_files.listed(), catalogue.language_models()
     languages = [_language_model(entries.get(name), here.get(name), hardware) for name in entries | here]
     languages.sort(key=lambda model: not model.installed)
     return Shelf(hardware, [_starter(), *_heads(), *languages, *_held_elsewhere(hardware)])
+
+
+def needs_starter(model: str) -> bool:
+    """A taught head does too."""
+    return model not in usable_names()[0]
 
 
 def usable_names() -> tuple[list[str], dict[str, Scheme]]:

@@ -82,7 +82,7 @@ def everyone(results: Results, scope: Scope) -> list[Subject]:
 
 def whole(timeline: Results, scope: Scope) -> Subject:
     """The timeline has passed that filter already."""
-    limits = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in scope.to_dict().items())
+    limits = scope.in_words()
     return Subject(timeline, limits or "all posts", "The filtered posts" if limits else "All their posts")
 
 
@@ -90,8 +90,7 @@ def around(results: Results, post: int) -> Subject:
     """The post, any escalation that it is part of, and a few posts on each side."""
     if not (person := results.person[results.post == post][0]):
         raise DepRiskError(f"{post_name(post)} has no author, so it is in no timeline. Choose another post.")
-    own = results.take(results.person == person)
-    own = own.take(own.timeline_order())
+    own = results.timeline_of(person)
     changes = np.nan_to_num(own.changes)
     telling = np.flatnonzero(mind.shows_a_state(own.answers) | changes.any(axis=1) | (own.post == post))
     first = last = int(np.flatnonzero(own.post[telling] == post)[0])

@@ -17,7 +17,6 @@ from deprisk_desktop.library import head_files
 from deprisk_desktop.raters import teaching
 from deprisk_desktop.raters.post_head import PostHead
 from deprisk_desktop.raters.scaling import outputs_from
-from deprisk_desktop.reports.files import replacing
 from deprisk_desktop.reports.scores import ScoreTable
 from deprisk_desktop.store import vectors as stored_vectors
 from deprisk_desktop.store.project import Project
@@ -88,20 +87,18 @@ def keep(project: Project, lesson: Lesson, name: str, overwrite: bool = False) -
     with project.transaction() as db:
         stored_vectors.add_lessons(db, lesson.head.sha256, lesson.posts)
         audit.record(project, "head", lesson.head.sha256, head_files.path_for(name))
-    (path := head_files.path_for(name)).parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as partial:
-        partial.write_bytes(lesson.head.to_bytes())
+    library.write_head(lesson.head, name)
 
 
 def vectors_of(project: Project, scheme: Scheme, posts: list[int], job: Job) -> dict[int, np.ndarray]:
     read_missing(project, scheme, posts, job)
     with project.reading() as db:
-        return stored_vectors.vectors_of(db, encoding.head_for(scheme).vector_kind, posts)
+        return stored_vectors.vectors_of(db, encoding.stored_kind(scheme), posts)
 
 
 def read_missing(project: Project, scheme: Scheme, posts: list[int], job: Job) -> None:
     """The encoder reads any post that it has not. One with no words, or not in English, has no vector."""
-    kind, reading = encoding.head_for(scheme).vector_kind, find_scheme(mind.SCHEME) if scheme.is_mind else find_scheme()
+    kind, reading = encoding.stored_kind(scheme), find_scheme(mind.SCHEME) if scheme.is_mind else find_scheme()
     with project.reading() as db:
         missing = stored_vectors.missing(db, kind, sorted(posts))
     if missing:

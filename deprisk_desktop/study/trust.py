@@ -13,7 +13,7 @@ from deprisk_desktop.reports.documents import Block, Heading
 from deprisk_desktop.reports.evaluation_charts import evaluation_charts
 from deprisk_desktop.store.project import Project
 from deprisk_desktop.study import agreeing, agreement_study, evaluating, judging, methods, sampling
-from deprisk_desktop.study.runs import list_runs
+from deprisk_desktop.study.runs import by_people_alone, golds_first, list_runs
 
 MOST_RATERS = 8
 
@@ -25,18 +25,17 @@ def trust_sections(
     assert results.run
     shown, runs, how, blocks = results.run, list_runs(project), _samples(project, results), list[Block]()
     raters = agreeing.comparable(runs, shown)[-MOST_RATERS:]
-    question = None if results.measure.question is None else results.scheme.names[results.measure.question]
     job.report("Comparing the raters")
     with contextlib.suppress(DepRiskError):
-        tables = AgreementTables(agreeing.raters(project, raters, question, scope), by)
+        tables = AgreementTables(agreeing.raters(project, raters, results.question, scope), by)
         blocks += [Heading("Agreement"), *map(tables.chart, tables.possible())]
         how.append(f"Agreement was measured between {', '.join(tables.raters.names)}. {tables.method()}")
         how += [f'"{run.name}": {methods.rater_of(run)}' for run in raters if run != shown and run.by_model]
 
-    people = [run for run in runs if not run.by_model and run != shown and run.scheme.asks_the_same_as(shown.scheme)]
-    people = [run for run in people if not any(each.by_model and each.id in run.members for each in runs)]
+    alike = [run for run in runs if run.scheme.asks_the_same_as(shown.scheme)]
+    people = [run for run in golds_first(alike) if run != shown and by_people_alone(run, alike)]
     job.check()
-    for gold in sorted(people, key=lambda run: (not run.members, run.name != "gold"))[:1]:
+    for gold in people[:1]:
         found = []
         for run in [shown, *(run for run in raters if run.by_model and run != shown)]:
             with contextlib.suppress(DepRiskError):

@@ -61,7 +61,10 @@ class ImportTasks(QObject):
     def _import_table(self, title: str, bring: Callable[..., Any]) -> None:
         def start(order: str | None) -> None:
             self._jobs.start(
-                title, lambda _: bring(self._project, Path(name), order).lines(), self._tell, otherwise=refused
+                title,
+                lambda _: bring(self._project, Path(name), order).lines(),
+                self._workspace.tell,
+                otherwise=refused,
             )
 
         def refused(error: BaseException) -> None:
@@ -141,9 +144,6 @@ class ImportTasks(QObject):
             dialog.open()
         else:
             self._preview(rest, label_after)
-
-    def _tell(self, lines: list[str]) -> None:
-        message(self._workspace, "DepRisk", "\n".join(line[:600] for line in lines)).open()
 
     def _fail(self, error: BaseException) -> None:
         show_error(self._workspace, error)

@@ -1,6 +1,5 @@
 """The tasks that look after people's data."""
 
-from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from deprisk_desktop.gui.dialogs.consent import ask
 from deprisk_desktop.gui.dialogs.passphrase import AskPassphraseDialog
 from deprisk_desktop.gui.dialogs.safekeeping import FileWorkDialog
 from deprisk_desktop.gui.views.person import PersonPage
-from deprisk_desktop.gui.widgets.basics import ask_save_path, message, show_error
+from deprisk_desktop.gui.widgets.basics import ask_save_path
 from deprisk_desktop.gui.widgets.chart_card import ChartCard
 from deprisk_desktop.gui.workspace import Workspace
 from deprisk_desktop.study import audit, projects, safekeeping
@@ -28,22 +27,20 @@ class PrivacyTasks(QObject):
         workspace.with_each(ChartCard, lambda card: card.saved.connect(self._log_figure))
 
     def _log_figure(self, path: Path) -> None:
-        self._aside(lambda: audit.record(self._project, audit.EXPORT, "a figure", path), id)
+        self._space.aside(lambda: audit.record(self._project, audit.EXPORT, "a figure", path), id)
 
     def erase(self) -> None:
         def confirm(author: str) -> None:
             def go() -> None:
                 self.rewrite_wanted.emit("Erasing", lambda job: safekeeping.erase(self._project, author, job))
 
-            self._aside(
+            self._space.aside(
                 lambda: safekeeping.erasure_question(self._project, author),
                 lambda question: ask(self._space, "Erase a person", question, "Erase", go, safe=False),
             )
 
         if (snapshot := self._space.snapshot) and self._space.jobs.free():
-            name = QLineEdit(
-                snapshot.results.names.people.get(self._space.people.page.person * self._space.people.isVisible(), "")
-            )
+            name = QLineEdit(snapshot.results.names.people.get(self._space.person, ""))
             advice = "For someone who has withdrawn. Give their account’s name, their study id or their pseudonym."
             dialog = FormDialog(self._space, "Erase a person", "Next…", advice, ("Who", name))
             dialog.accepted.connect(lambda: confirm(name.text()))
@@ -73,17 +70,17 @@ class PrivacyTasks(QObject):
 
     def remember_key(self) -> None:
         done = "This project now opens without its passphrase, for you on this computer."
-        self._aside(lambda: projects.remember_key(self._project), lambda _: self._tell(done))
+        self._space.aside(lambda: projects.remember_key(self._project), lambda _: self._space.tell(done))
 
     def forget_key(self) -> None:
-        self._aside(
+        self._space.aside(
             lambda: projects.forget_key(self._project.path),
-            lambda _: self._tell("This project will ask for its passphrase."),
+            lambda _: self._space.tell("This project will ask for its passphrase."),
         )
 
     def _reveal(self, person: int) -> None:
         def show() -> None:
-            self._aside(lambda: safekeeping.source_name(self._project, person), self._tell)
+            self._space.aside(lambda: safekeeping.source_name(self._project, person), self._space.tell)
 
         ask(
             self._space,
@@ -93,9 +90,3 @@ class PrivacyTasks(QObject):
             show,
             safe=False,
         )
-
-    def _aside[T](self, work: Callable[[], T], then: Callable[[T], object]) -> None:
-        self._space.reading.request(work, work, then, lambda error: show_error(self._space, error))
-
-    def _tell(self, text: str) -> None:
-        message(self._space, "DepRisk", text).open()

@@ -20,7 +20,7 @@ from deprisk_desktop.gui.dialogs.passphrase import AskPassphraseDialog
 from deprisk_desktop.gui.dialogs.sampling import SampleDialog, StudyDialog
 from deprisk_desktop.gui.views.compare import CompareView
 from deprisk_desktop.gui.views.review import ReviewView
-from deprisk_desktop.gui.widgets.basics import ask_save_path, combo, form, message, number_box, offer, show_error
+from deprisk_desktop.gui.widgets.basics import ask_save_path, combo, form, number_box, offer
 from deprisk_desktop.gui.workspace import PAGES, Workspace
 from deprisk_desktop.raters.ensemble import RULES
 from deprisk_desktop.study import agreeing, agreement_study, coding, judging, library, packets, sampling, schemes, shelf
@@ -105,7 +105,8 @@ class ReviewTasks(QObject):
                 return [f"Wrote {counted(len(paths), 'packet')}. Open each on its computer, and choose Label posts."]
 
             if folder := QFileDialog.getExistingDirectory(self._space, "Where to put the packets"):
-                with_starter(self._space, self._space.reading, lambda: self._jobs.start("Packing", work, self._tell))
+                begin = functools.partial(self._jobs.start, "Packing", work, self._space.tell)
+                with_starter(self._space, self._space.reading, begin) if shelf.needs_starter(order.model) else begin()
 
         dialog = NewRunDialog(self._space, self._project, snapshot.runs, self._space.scope, library.STARTER)
         dialog.confirmed.connect(ask)
@@ -116,7 +117,7 @@ class ReviewTasks(QObject):
             def work(job: Job) -> list[str]:
                 return [line for name in names for line in packets.merge(self._project, Path(name), passphrase, job)]
 
-            self._jobs.start("Merging", work, self._tell)
+            self._jobs.start("Merging", work, self._space.tell)
 
         if self._jobs.free() and (
             names := QFileDialog.getOpenFileNames(self._space, "Merge packets", "", "Packets (*.deprisk)")[0]
@@ -136,7 +137,7 @@ class ReviewTasks(QObject):
                 ]
 
             if out := ask_save_path(self._space, "Make a packet", Path.home() / "packet.deprisk", ["deprisk"]):
-                self._jobs.start("Packing", work, self._tell)
+                self._jobs.start("Packing", work, self._space.tell)
 
         if self._jobs.free():
             dialog = AskPassphraseDialog(self._space, f"A packet for {queue.coder}", PACKET_ADVICE, "Save…", True)
@@ -158,7 +159,7 @@ class ReviewTasks(QObject):
 
     def _import_summaries(self) -> None:
         if self._jobs.free() and (name := QFileDialog.getOpenFileName(self._space, "A table of author and summary")[0]):
-            self._jobs.start("Importing", lambda _: judging.import_written(self._project, Path(name)), self._tell)
+            self._jobs.start("Importing", lambda _: judging.import_written(self._project, Path(name)), self._space.tell)
 
     def _make_ensemble(self, runs: list[Run]) -> None:
         rule, name = combo("Rule", lambda: None), QLineEdit(placeholderText="Optional")
@@ -177,9 +178,4 @@ class ReviewTasks(QObject):
         self._space.review.begin(lambda: coding.Settling(self._project, agreeing.ensemble(self._project, runs), posts))
 
     def _briefly(self, work: Callable[[], object]) -> None:
-        self._space.reading.request(
-            work, work, lambda _: self._space.refresh(), lambda error: show_error(self._space, error)
-        )
-
-    def _tell(self, lines: list[str]) -> None:
-        message(self._space, "DepRisk", "\n".join(line[:600] for line in lines[:30])).open()
+        self._space.aside(work, lambda _: self._space.refresh())

@@ -71,15 +71,13 @@ class RunTasks(QObject):
             anyway = functools.partial(self.start, replace(order, allow_unfit=True))
             ask(self._workspace, "This model is unfit", question, "Label anyway", anyway, safe=False)
 
-        self._plan(
-            lambda job: planning.plan(self._project, order, job), order.model not in shelf.usable_names()[0], refused
-        )
+        self._plan(lambda job: planning.plan(self._project, order, job), shelf.needs_starter(order.model), refused)
 
     def teach(self) -> None:
         if (snapshot := self._workspace.snapshot) and snapshot.results.run and self._jobs.free():
             dialog = TeachDialog(self._workspace, self._project, snapshot.runs, snapshot.results.run)
             dialog.kept.connect(
-                lambda name, now: self.start(Order(model=name)) if now else self._workspace.models.refresh()
+                lambda name, now: self.start(Order(model=name)) if now else self._workspace.jobs.changed.emit()
             )
             dialog.open()
 

@@ -29,10 +29,10 @@ from deprisk_desktop.gui.widgets.basics import (
     frame,
     having,
     label,
-    message,
     offer,
     row,
     show_error,
+    tell,
 )
 from deprisk_desktop.gui.widgets.chart_card import ChartCard
 from deprisk_desktop.gui.widgets.empty_state import OrEmpty
@@ -255,7 +255,9 @@ class AlertsView(QWidget):
 
     def _import_truth(self) -> None:
         if self._jobs.free() and (name := QFileDialog.getOpenFileName(self, "Subjects, each followed by 0 or 1")[0]):
-            self._jobs.start("Importing", lambda _: alerting.import_truth(self._project, Path(name)), self._tell)
+            self._jobs.start(
+                "Importing", lambda _: alerting.import_truth(self._project, Path(name)), lambda words: tell(self, words)
+            )
 
     def _write_decisions(self) -> None:
         def work(folder: str, job: Job) -> str:
@@ -265,7 +267,7 @@ class AlertsView(QWidget):
 
         def start() -> None:
             if folder := QFileDialog.getExistingDirectory(self, "Where to write the decision files"):
-                self._jobs.start("Writing", functools.partial(work, folder), self._tell)
+                self._jobs.start("Writing", functools.partial(work, folder), lambda words: tell(self, words))
 
         if (listed := self.listed) and self._jobs.free():
             ask(
@@ -275,6 +277,3 @@ class AlertsView(QWidget):
                 "Write them…",
                 start,
             )
-
-    def _tell(self, text: str) -> None:
-        message(self, "DepRisk", text).open()

@@ -31,6 +31,7 @@ from deprisk_desktop.reports import agreement_charts, evaluation_charts, summary
 from deprisk_desktop.reports.figures import Chart
 from deprisk_desktop.study import agreeing, evaluating, judging
 from deprisk_desktop.study.projects import Project
+from deprisk_desktop.study.runs import golds_first
 
 DISPUTES = "disputes/"
 TABLES = [
@@ -109,15 +110,7 @@ class CompareView(QWidget):
                 for run in alike:
                     state = Qt.CheckState.Checked if run in self.chosen() else Qt.CheckState.Unchecked
                     QListWidgetItem(run.title, self.raters).setCheckState(state)
-        golds = sorted(
-            alike,
-            key=lambda run: (
-                run.by_model,
-                len(run.members) < 2 or any(each.by_model and each.id in run.members for each in alike),
-                run.name != "gold",
-            ),
-        )
-        offer(self.gold, [(f"Against {run.title}", run.id) for run in golds])
+        offer(self.gold, [(f"Against {run.title}", run.id) for run in golds_first(alike)])
         offer(self.by, [(f"By {name}", name) for name in groupings(results)])
         self._update()
 
@@ -129,10 +122,9 @@ class CompareView(QWidget):
         if (results := self._results) is None:
             return
         (part, _, name), runs, scope = self.table.currentData().partition("/"), self.chosen(), self.scope
-        question = None if results.measure.question is None else results.scheme.names[results.measure.question]
         gold = next((run for run in self._offered if run.id == self.gold.currentData()), None)
         by, weights = self.by.currentData(), self.weights.currentData()
-        raters = functools.partial(agreeing.raters, self._project, runs, question, scope)
+        raters = functools.partial(agreeing.raters, self._project, runs, results.question, scope)
         for widget, shown in (
             (self.by, "agreement"),
             (self.weights, "agreement"),

@@ -178,6 +178,13 @@ def message(parent: QWidget, title: str, text: str, icon: QMessageBox.Icon = QMe
     return box
 
 
+def tell(parent: QWidget, words: str | list[str]) -> None:
+    """No more than a screen can hold."""
+    lines = words.splitlines() if isinstance(words, str) else words
+    shown = [line[:600] for line in lines[:30]] + [f"And {len(lines) - 30:,} more lines."] * (len(lines) > 30)
+    message(parent, "DepRisk", "\n".join(shown)).open()
+
+
 def show_error(parent: QWidget, error: BaseException) -> QMessageBox:
     box = message(parent, "DepRisk", explain(error), QMessageBox.Icon.Warning)
     box.open()

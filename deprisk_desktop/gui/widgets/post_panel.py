@@ -64,11 +64,8 @@ class PostPanel(QFrame):
         """Any of the `quoted` words that the post holds are highlighted too."""
         post, badge = int(results.post[number]), Badge.of(results, number)
         if results.scheme.is_mind and badge.band >= 0:
-            turns = (
-                name
-                for name, way in zip(mind.CHANGES, results.take(slice(number, number + 1)).changes[0], strict=True)
-                if abs(way) > 0
-            )
+            ways = results.take(slice(number, number + 1)).changes[0] if results.person[number] else ()
+            turns = (name for name, way in zip(mind.CHANGES, ways, strict=False) if abs(way) > 0)
             badge = replace(badge, text=f"{results.measure.title}: {badge.text}", flag=", ".join(turns).capitalize())
         shown = (post, results.run, str(badge))
         if shown == self._shown and not quoted:  # a refresh must not disturb someone who is reading

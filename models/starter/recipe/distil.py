@@ -111,12 +111,9 @@ class Student:
         for name, shape in shapes.items():
             start = torch.randn(shape) * 0.5 * shape[1] ** -0.5 if shape[1:] else torch.ones(shape)
             self.trained |= {f"{name}.weight": start, f"{name}.bias": torch.zeros(shape[0])}
-        inner = [each.requires_grad_() for name, each in self.trained.items() if "blk." in name and each.ndim == 2]
-        rest = [each.requires_grad_() for each in self.trained.values() if not each.requires_grad]
-        self.optimisers = (
-            torch.optim.Muon(inner, weight_decay=0.03, adjust_lr_fn="match_rms_adamw"),
-            torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0.01, fused=True),
-        )
+        tensors = [each.requires_grad_() for each in self.trained.values()]
+        groups = [{"params": [t for t in tensors if t.ndim == n], "weight_decay": 0.03 * (n - 1)} for n in (1, 2)]
+        self.optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
 
     def weights(self) -> Weights:
         weights = dict(self.trained)
@@ -169,10 +166,10 @@ class Course:
         whole, read, wrong, missed = self.errors(student(ids, rounded=progress > 0.7), vectors)
         (0.5 * whole + read + 4 * wrong + 0.2 * missed).backward()
         torch.nn.utils.clip_grad_norm_(student.trained.values(), 1.0)
-        for optimiser in student.optimisers:
-            optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(progress / 0.02, 1, (1.003 - progress) / 0.8)
-            optimiser.step()
-            optimiser.zero_grad()
+        for group in student.optimiser.param_groups:
+            group["lr"] = LEARNING_RATE * min(progress / 0.03, 1, (1.005 - progress) / 0.7)
+        student.optimiser.step()
+        student.optimiser.zero_grad()
 
 
 def prepare(given: Weights, heads: int) -> tuple[Weights, Texts, Course, Tensor]:

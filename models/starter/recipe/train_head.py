@@ -14,13 +14,13 @@ from scipy.special import logit
 from sklearn.linear_model import Ridge
 
 from deprisk_desktop.domain.jobs import Job
+from deprisk_desktop.domain.odds import sigmoid
 from deprisk_desktop.domain.sentences import count_words, split_sentences
 from deprisk_desktop.inference.encoder import Encoder
 from deprisk_desktop.inference.machine import cores
 from deprisk_desktop.library.catalogue import starter
 from deprisk_desktop.library.starter_files import install
 from deprisk_desktop.raters.head import Head, linear, post_features
-from deprisk_desktop.raters.scaling import sigmoid
 from deprisk_desktop.study.schemes import find_scheme
 
 QUESTIONS = len(corpus.EMOTIONS)

@@ -1,6 +1,7 @@
 """Step 5: distil the skimmer, a tiny student, from the adapted encoder's sentence vectors."""
 
 import random
+import sys
 from pathlib import Path
 
 import corpus
@@ -8,6 +9,7 @@ import distil
 import gguf
 import numpy as np
 import torch
+from safetensors.numpy import save_file
 from torch.nn.utils.rnn import pad_sequence
 from train_adapter import examples_of
 
@@ -15,9 +17,12 @@ from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.domain.sentences import split_sentences
 from deprisk_desktop.inference.encoder import Encoder
 from deprisk_desktop.library import starter_files
-from deprisk_desktop.library.catalogue import starter
+from deprisk_desktop.library.catalogue import skimmer_files, starter
+from deprisk_desktop.library.convert_bert import describe_bert, write_gguf
 from deprisk_desktop.raters.head import Head
 from deprisk_desktop.raters.post_head import PostHead
+
+LAYERS, WIDTH, NEURONS, STEPS = 3, 128, 256, 6632
 
 
 def sentences_of(public: Path) -> dict[str, bool]:
@@ -35,7 +40,7 @@ def sentences_of(public: Path) -> dict[str, bool]:
             corpus.Post("mind", line.rpartition("|")[2], np.zeros(0)) for line in path.read_text("utf-8").splitlines()
         ]
     found = {piece.words: post.key for post in others for piece in split_sentences(post.text)}
-    found = {text: key.endswith("0") and int(key, 16) % 32 == 0 for text, key in found.items()}
+    found = {text: int(key, 16) % 32 == 0 for text, key in found.items()}
     return {text: False for text, _ in examples_of(posts, [], rng)} | found
 
 
@@ -54,3 +59,38 @@ def materials(public: Path) -> distil.Weights:
     }
     tokens = [torch.tensor(encoder.tokenise(text)[1:-1][: distil.LONGEST], dtype=torch.int16) for text in found]
     return {name: torch.tensor(value) for name, value in given.items()} | {"sentences": pad_sequence(tokens, True)}
+
+
+def save(weights: distil.Weights, course: distil.Course) -> None:
+    model, layers = skimmer_files()
+    arrays = {name: value.detach().cpu().numpy() for name, value in weights.items()}
+    hidden, output = (np.vstack([arrays.pop(f"{n}.weight").T, arrays.pop(f"{n}.bias")]) for n in ("hidden", "output"))
+    output *= course.scale.cpu().numpy()
+    output[-1] += course.centre.cpu().numpy()
+    save_file({"hidden": np.ascontiguousarray(hidden), "output": np.ascontiguousarray(output)}, layers)
+    writer = gguf.GGUFWriter(model, "bert")
+    for name, value in arrays.items():
+        kind = gguf.GGMLQuantizationType["Q4_0" if distil.is_rounded(name, weights[name]) else "F32"]
+        writer.add_tensor(name, gguf.quantize(value, kind), raw_dtype=kind)
+    sizes = distil.POSITIONS, WIDTH, NEURONS
+    describe_bert(writer, starter_files.checkpoint_folder(starter()), LAYERS, WIDTH // distil.HEAD_WIDTH, sizes)
+    write_gguf(writer)
+
+
+def main(public: Path) -> None:
+    given, device = materials(public), "cuda" if torch.cuda.is_available() else "cpu"
+    torch.set_default_device(device)
+    torch.manual_seed(0)
+    teacher, texts, course, unseen = distil.prepare(
+        {n: value.to(device) for n, value in given.items()}, starter().heads
+    )
+    student = distil.Student(teacher, LAYERS, WIDTH, NEURONS)
+    for number, ids in zip(range(STEPS), texts.batches(), strict=False):
+        course.step(student, ids, course.vectors(ids), number / STEPS)
+    whole, read, *_ = course.errors(student(unseen, rounded=True), course.vectors(unseen)).tolist()
+    print(f"Of the held-out variance, {whole:.3f} is left, and {read:.3f} of what heads read.")
+    save(student.weights(), course)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
