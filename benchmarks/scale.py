@@ -115,7 +115,7 @@ def time_window(path: Path) -> None:
             step(analysis, functools.partial(pick, space.communities.analysis, place))
     for run in (0, space.filters.run.currentIndex()):  # self-states, and back
         step("another run", lambda run=run: (pick(space.filters.run, run), space.pages.setCurrentRow(0)))
-    step("filter Overview", lambda: (space.filters.community.setCurrentIndex(1), space.pages.setCurrentRow(0)))
+    step("filter Overview", lambda: (pick(space.filters.community, 1), space.refresh()))
     job = subprocess.Popen(
         ["deprisk", "label", path, "--name", "again"],
         env=ENVIRONMENT,
