@@ -1,6 +1,7 @@
 """What the benchmarks share. Each drives the installed `deprisk` command, as a user would."""
 
 import csv
+import json
 import os
 import shutil
 import subprocess
@@ -77,3 +78,13 @@ def comments(public: Path) -> list[dict[str, str]]:
 def long_posts(public: Path) -> list[str]:
     community = [row["post"] for row in read_rows(public / "reddit-communities" / "posts.csv")]
     return community + [row["text"] for row in read_rows(public / "cssrs" / "posts.csv")]
+
+
+def depression_posts(public: Path) -> list[dict]:
+    return [json.loads(line) for line in (public / "depressionemo" / "val.json").open(encoding="utf-8")]
+
+
+def unseen_people_posts(public: Path) -> list[str]:
+    """Those of the C-SSRS people with odd numbers, from which no part of the model learned."""
+    rows = read_rows(public / "cssrs" / "posts.csv")
+    return [row["text"] for row in rows if int(row["author"].rpartition("-")[2]) % 2]

@@ -5,14 +5,13 @@ to the same lengths. No constant was fitted to DepressionEmo.
 """
 
 import itertools
-import json
 import sys
 import time
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from common import ENVIRONMENT, comments, deprisk, project_of_texts, read_rows
+from common import ENVIRONMENT, comments, depression_posts, deprisk, project_of_texts, read_rows
 
 from deprisk_desktop.analysis import detection, replay
 from deprisk_desktop.analysis.evaluation import auroc
@@ -31,7 +30,7 @@ def pools(public: Path) -> tuple[list[str], dict[str, np.ndarray]]:
     unseen = {author for author in at_risk if int(author.rpartition("-")[2]) % 2}
     sources = {
         "C-SSRS": [row["text"] for row in read_rows(public / "cssrs" / "posts.csv") if row["author"] in unseen],
-        "DepressionEmo": [json.loads(line)["post"] for line in (public / "depressionemo" / "val.json").open()],
+        "DepressionEmo": [row["post"] for row in depression_posts(public)],
     }
     words = " ".join(rng.permutation([row["text"] for row in comments(public)] * 3)).split()
     texts, places, start = [], {}, 0

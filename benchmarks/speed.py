@@ -1,11 +1,11 @@
 """Time `deprisk label` beside its peers, in one run: `python benchmarks/speed.py DATA_FOLDER`.
 
-Ours is the whole process, from start-up to the last encrypted write. Each peer is stock e5-small-v2, timed with its
+The posts are ones that our model never learned from. Ours is the whole process,
+ from start-up to the last encrypted write. Each peer is stock e5-small-v2, timed with its
 model loaded and warm, at its best batch size; it stores nothing, and cuts a post at 512 tokens. For accuracy, its
 vectors get a ridge head that learns our model's probabilities on the open training posts.
 """
 
-import json
 import random
 import sys
 import tempfile
@@ -16,7 +16,16 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 import torch
-from common import comments, deprisk, long_posts, measured, project_of_texts, ratings_of
+from common import (
+    comments,
+    depression_posts,
+    deprisk,
+    long_posts,
+    measured,
+    project_of_texts,
+    ratings_of,
+    unseen_people_posts,
+)
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from sklearn.linear_model import RidgeCV
 from sklearn.metrics import f1_score, roc_auc_score
@@ -24,7 +33,7 @@ from sklearn.preprocessing import StandardScaler
 from transformers import AutoModel, AutoTokenizer
 
 STOCK = "intfloat/e5-small-v2"
-POSTS, PEER_POSTS, TRIED_POSTS, TEACHING_POSTS = 3000, 600, 64, 600
+POSTS, PEER_POSTS, TRIED_POSTS, TEACHING_POSTS = 2800, 600, 64, 600
 EMOTIONS = "anger cognitive_dysfunction emptiness hopelessness loneliness sadness suicide_intent worthlessness".split()  # noqa: SIM905
 TOKENISER = AutoTokenizer.from_pretrained(STOCK)
 FLOP_A_TOKEN = 2 * 12 * 384**2  # in one layer's matrices
@@ -97,7 +106,8 @@ def accuracy(gold: np.ndarray, chances: np.ndarray) -> str:
 
 def main(public: Path, folder: Path) -> None:
     rng, short = random.Random(0), [row["text"] for row in comments(public)]
-    long = rng.sample(long_posts(public), POSTS)
+    rows = depression_posts(public)
+    long = rng.sample(unseen_people_posts(public) + [row["post"] for row in rows], POSTS)
     sets = {"long": long, "mixed": long[: POSTS // 2] + short[: POSTS // 2], "short": short}
     peers = {"PyTorch fp32": in_pytorch(torch.float32), "PyTorch bf16": in_pytorch(torch.bfloat16)}
     peers["ONNX Runtime int8"], most = in_onnx_int8(folder), limit()
@@ -124,7 +134,11 @@ def main(public: Path, folder: Path) -> None:
                 flush=True,
             )
 
-    rows = [json.loads(line) for line in (public / "depressionemo" / "val.json").open(encoding="utf-8")]
+    for names in (["emotions"], ["emotions", "risk", "depression"], ["mind"], ["emotions", "mind"]):
+        with project_of_texts(sets["mixed"][::4]) as project:
+            seconds, _ = measured("label", project, *(f"--scheme={name}" for name in names))
+        print(f"{POSTS // 4} mixed posts, {' and '.join(names)}: {seconds:.1f} s", flush=True)
+
     said = [
         [each.replace("brain dysfunction (forget)", EMOTIONS[1]).replace(" ", "_") for each in row["emotions"]]
         for row in rows

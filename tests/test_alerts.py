@@ -153,7 +153,7 @@ def test_the_view(add, project, user, tmp_path):
     view.rate.setValue(0.1)
     assert median_round() > usual
     view.tabs.setCurrentIndex(1)
-    assert user.settle().alerts.pages[0].table.rowCount() == 6
+    assert user.settle().alerts.page.table.rowCount() == 6
 
 
 def test_the_servers_rounds_keep_their_numbers_when_a_thread_comes_again(add, project):

@@ -52,46 +52,50 @@ class Overview:
 
 
 def overview(results: Results) -> Overview:
-    rated = results.take(results.rated)
-    band_count = len(results.measure.bands)
-    cells = (rated.community.max(initial=0) + 1) * band_count
-    by_community = np.bincount(rated.community * band_count + rated.band, minlength=cells).reshape(-1, band_count)
-    flagged = np.bincount(rated.community[rated.flagged], minlength=len(by_community))
+    rated, band_count, labels = results.rated, len(results.measure.bands), results.scheme.labels
+    community, band, flags = results.community[rated], results.band[rated], results.flagged & rated
+    cells = (community.max(initial=0) + 1) * band_count
+    by_community = np.bincount(community * band_count + band, minlength=cells).reshape(-1, band_count)
+    flagged = np.bincount(results.community[flags], minlength=len(by_community))
+    answers = [np.compress(rated, each) for each in results.answers.T]  # by question
     return Overview(
         run=results.run,
         scheme=results.scheme,
         measure=results.measure,
         posts=len(results),
         people=count_people(results.person),
-        rated=len(rated),
+        rated=len(band),
         not_rated=results.causes(),
         bands=by_community.sum(axis=0),
-        given=results.scheme.given(rated.answers).sum(axis=0),
-        asked=results.scheme.asked(rated.answers).sum(axis=0),
-        flagged=int(rated.flagged.sum()),
-        flagged_people=count_people(rated.person[rated.flagged]),
-        flagged_by_band=np.bincount(rated.band[rated.flagged], minlength=band_count),
+        given=np.array([np.count_nonzero(answers[label.question] == label.value) for label in labels], int),
+        asked=np.array([np.count_nonzero(~np.isnan(answers[label.question])) for label in labels], int),
+        flagged=int(flags.sum()),
+        flagged_people=count_people(results.person[flags]),
+        flagged_by_band=np.bincount(results.band[flags], minlength=band_count),
         communities=[
             Community(number, results.names.communities[number], by_community[number], int(flagged[number]))
             for number in np.argsort(-by_community.sum(axis=1), kind="stable").tolist()
             if number and by_community[number].any()
         ],
-        trend=trend(rated),
+        trend=trend(results),
     )
 
 
-def trend(rated: Results) -> Trend | None:
+def trend(results: Results) -> Trend | None:
     """By day, month or year: the finest that stays readable."""
-    dated = ~np.isnan(rated.time)
+    dated = results.rated & ~np.isnan(results.time)
     if not dated.any():
         return None
-    for unit in ("day", "month", "year"):
-        starts, periods = periods_of(rated.time[dated], unit)
-        if len(starts) <= MOST_PERIODS:
-            break
+    times = results.time[dated]
+    span = np.array([times.min(), times.max()])
+    unit = next((unit for unit in ("day", "month") if len(periods_of(span, unit)[0]) <= MOST_PERIODS), "year")
+    starts, periods = periods_of(times, unit)
     posts = np.bincount(periods)
-    mean, count = np.bincount(periods, rated.score[dated]) / np.where(posts, posts, np.nan), len(rated.measure.bands)
-    bands = np.bincount(periods * count + rated.band[dated], minlength=len(posts) * count).reshape(-1, count)
+    mean, count = (
+        np.bincount(periods, results.score[dated]) / np.where(posts, posts, np.nan),
+        len(results.measure.bands),
+    )
+    bands = np.bincount(periods * count + results.band[dated], minlength=len(posts) * count).reshape(-1, count)
     return Trend(unit, starts, posts, mean, bands)
 
 

@@ -20,5 +20,6 @@ def periods_of(time: np.ndarray, period: str) -> tuple[np.ndarray, np.ndarray]:
         first, last = np.array([first, last], "datetime64[D]").astype(kind).astype(int)
         starts = np.arange(first, last + 2).astype(kind)
     place = np.full(len(time), -1)
-    place[dated] = np.searchsorted(starts.astype("datetime64[D]").astype(int), days, side="right") - 1
+    edges = starts.astype("datetime64[D]").astype(int)
+    place[dated] = np.repeat(np.arange(len(edges) - 1), np.diff(edges))[days - edges[0]]
     return starts, place

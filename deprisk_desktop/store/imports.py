@@ -1,5 +1,6 @@
 """The record of imports: what each brought and skipped, and taking one out again. An import is a batch of files."""
 
+import bisect
 import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -66,10 +67,14 @@ def next_batch(db: Database) -> int:
 
 def first_post_of_latest(db: Database) -> float:
     """Of the latest import that brought any. Infinite if there was none before it."""
-    sql = """SELECT id FROM posts WHERE import IN (SELECT id FROM imports WHERE batch <> (
-                 SELECT batch FROM imports WHERE id = (SELECT import FROM posts ORDER BY id DESC LIMIT 1)))
-             ORDER BY id DESC LIMIT 1"""
-    return next((post + 1 for (post,) in db.execute(sql)), float("inf"))
+    sql = "SELECT batch FROM posts JOIN imports ON imports.id = import WHERE posts.id >= ? ORDER BY posts.id LIMIT 1"
+
+    def batch_from(post: int) -> int:
+        return db.execute(sql, [post]).fetchone()[0]
+
+    # Posts are only appended, so this halves its way there, and need not decrypt every row.
+    (last,) = db.execute("SELECT coalesce(max(id), 0) FROM posts").fetchone()
+    return (last and bisect.bisect_left(range(last), batch_from(last), key=batch_from)) or float("inf")
 
 
 def undo(db: Database, batch: int) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLineEdit, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLineEdit, QSplitter, QStackedWidget, QTabBar, QWidget
 
 from deprisk_desktop.analysis.alerts import Replay, Standing
 from deprisk_desktop.analysis.policies import FALSE_ALERTS, POLICIES, SEQUENTIAL, Policy
@@ -128,19 +128,21 @@ class AlertsView(QWidget):
             row(self.decision, button("Record", self._decide)),
             grow=self.card,
         )
-        self.tabs = having(QTabWidget(documentMode=True), accessibleName="Figures")
-        self.pages = [FigurePage(reading, drawing) for _ in CHARTS]
-        for title, page in zip(("This person", *CHARTS), (frame(person, "page"), *self.pages), strict=True):
-            self.tabs.addTab(page, title)
+        self.tabs, self._pages = having(QTabBar(expanding=False), accessibleName="Figures"), QStackedWidget()
+        for title in ("This person", *CHARTS):
+            self.tabs.addTab(title)
         self.tabs.currentChanged.connect(self._show_chart)
         split = QSplitter(handleWidth=12, childrenCollapsible=False)
         split.addWidget(frame(column(self.table, margin=6)))
-        split.addWidget(self.tabs)
-        split.setSizes([440, 710])
+        split.addWidget(frame(column(self.tabs, self._pages, spacing=0), "page"))
+        split.setSizes([470, 680])
         self.body = OrEmpty(frame(column(self.summary, split, grow=split), "page"))
         self.setLayout(
             column(row(self.scorer, self.policy, self._setting, STRETCH, *files), self.body, margin=16, grow=self.body)
         )
+        self.page = FigurePage(reading, drawing)
+        for page in (frame(person, "page"), self.page):  # last, since Qt restyles a widget at each new ancestor
+            self._pages.addWidget(page)
 
     def show_results(self, results: Results) -> None:
         self._shown = results
@@ -211,9 +213,10 @@ class AlertsView(QWidget):
         self._show_chart()
 
     def _show_chart(self) -> None:
-        if (listed := self.listed) and (number := self.tabs.currentIndex()):
+        self._pages.setCurrentIndex(bool(number := self.tabs.currentIndex()))
+        if (listed := self.listed) and number:
             make = list(CHARTS.values())[number - 1]
-            self.pages[number - 1].work_out(lambda: make(listed.replay, listed.policy), "This cannot be measured")
+            self.page.work_out(lambda: make(listed.replay, listed.policy), "This cannot be measured")
 
     def _prepare_person(self, number: int) -> None:
         assert self.listed
