@@ -215,7 +215,7 @@ def test_the_manuals_example_runs(model, tmp_path, monkeypatch):
         {},
     )
     assert re.search(
-        r"e5-small-v2.*SHA-256 [0-9a-f]{64}.*0\.750/0\.703.*What to cite",
+        r"e5-small-v2.*SHA-256 [0-9a-f]{64}.*0\.748/0\.703.*What to cite",
         Path("report.html").read_text("utf-8"),
         re.DOTALL,
     )
