@@ -4,6 +4,7 @@ The posts are real text under invented authors and dates. All but the first 1,00
 and vectors, since this measures storing and showing them; `speed.py` measures the model.
 """
 
+import compileall
 import functools
 import json
 import os
@@ -20,6 +21,7 @@ from common import ENVIRONMENT, comments, deprisk, long_posts, measured, project
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QComboBox
 
+import deprisk_desktop
 from deprisk_desktop.api import Study
 from deprisk_desktop.gui.app import style
 from deprisk_desktop.gui.main_window import MainWindow
@@ -159,6 +161,7 @@ def time_dump(public: Path, posts: int) -> None:
 
 def main(public: Path, posts: int) -> None:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    compileall.compile_dir(Path(deprisk_desktop.__file__).parent, quiet=1)  # as installing does
     command("--help")
     timed("the window shows", lambda: subprocess.run([sys.executable, "-c", SHOW_AND_LEAVE], check=True))
     with project_of() as project:
@@ -176,7 +179,8 @@ def main(public: Path, posts: int) -> None:
         for name, out in (("export", "out.csv"), ("report", "out.html"), ("report", "out.pdf")):
             command(name, project, project.with_name(out))
         command("review", "draw", project, "--coder", "Ann")
-        time_window(project)
+        # In a process of its own, so that the memory is the window's and not this script's.
+        subprocess.run([sys.executable, __file__, project], check=True)
         time_python(project)
         codebook = deprisk("scheme", "emotions").replace("weight = 3", "weight = 4").replace('"emotions"', '"heavier"')
         project.with_name("heavier.toml").write_text(codebook, "utf-8")
@@ -190,4 +194,4 @@ def main(public: Path, posts: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]))
+    main(Path(sys.argv[1]), int(sys.argv[2])) if sys.argv[2:] else time_window(Path(sys.argv[1]))

@@ -40,6 +40,8 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
 
 if __name__ == "__main__":
     process.harden()
+    if sys.platform != "win32":
+        os.nice(5)  # it keeps every core busy, and the window must come first
     reply_pipe = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that nothing a library prints can corrupt the replies
     serve(sys.stdin.buffer, reply_pipe)

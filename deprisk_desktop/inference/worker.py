@@ -24,6 +24,7 @@ BATCHES_IN_FLIGHT = 3  # the child always has work while the parent stores resul
 ATTEMPTS = 3
 # llama.cpp's threads wait for each other by spinning. Beside any other busy program, long spins cost most of the time.
 THREAD_SETTINGS = {"OPENBLAS_NUM_THREADS": "1", "GOMP_SPINCOUNT": "3000"}
+_WINDOWS_FLAGS = ("CREATE_NO_WINDOW", "BELOW_NORMAL_PRIORITY_CLASS")
 
 
 def map_in_child[Tag](
@@ -89,7 +90,7 @@ class _Child:
             stderr=subprocess.DEVNULL,
             env=environment | THREAD_SETTINGS,
             start_new_session=True,  # Ctrl+C is for the parent to handle
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            creationflags=sum(getattr(subprocess, name, 0) for name in _WINDOWS_FLAGS),
         )
         self._requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
