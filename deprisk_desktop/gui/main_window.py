@@ -1,5 +1,6 @@
 """The window: which project is open, and whether it is locked."""
 
+import gc
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -21,9 +22,14 @@ from deprisk_desktop.gui.views.start import StartView
 from deprisk_desktop.gui.widgets.basics import show_error
 from deprisk_desktop.gui.workspace import PAGES, Workspace
 from deprisk_desktop.reports import figures
-from deprisk_desktop.study import bundling, projects, settings
+from deprisk_desktop.study import bundling, encoding, projects, schemes, settings
 from deprisk_desktop.study.demo import open_demo
 from deprisk_desktop.study.projects import Project
+
+
+def _warm_up() -> None:
+    figures.warm_up()
+    encoding.recipe_for(schemes.find_scheme(), None)  # it hashes the shipped model, once
 
 
 class MainWindow(QMainWindow):
@@ -53,7 +59,12 @@ class MainWindow(QMainWindow):
         self.menus = Menus(self)
         self.close_project()
         # While the user chooses a project, the slowest libraries load.
-        QTimer.singleShot(200, self, lambda: self.warming.request(self, figures.warm_up, lambda _: None))
+        QTimer.singleShot(200, self, lambda: self.warming.request(self, _warm_up, self._settle_in))
+
+    def _settle_in(self, _: None) -> None:
+        """The libraries stay for good, and a collection that went through them would stall the window."""
+        if not self.workspace and not gc.get_freeze_count():  # a project must not be kept with them
+            gc.freeze()
 
     def new_project(self, then_import: Sequence[Path] = ()) -> None:
         def begin(project: Project, remember: bool) -> None:

@@ -34,6 +34,7 @@ class OverviewView(QWidget):
     def __init__(self, reading: Lane, drawing: Lane) -> None:
         super().__init__()
         self._reading = reading
+        self._results: Results | None = None
         self.tiles = [Tile(), Tile(), Tile(), Tile("flag")]
         self.cards = [ChartCard(drawing) for _ in range(4)]
         self._grid = having(QGridLayout(), spacing=12)
@@ -50,7 +51,9 @@ class OverviewView(QWidget):
         self._place([True] * len(self.cards))
 
     def show_results(self, results: Results) -> None:
-        self._reading.request(self, lambda: _prepare(results), self._show)
+        if results is not self._results:
+            self._results = results
+            self._reading.request(self, lambda: _prepare(results), self._show)
 
     def _show(self, prepared: tuple[Overview, list[Chart | None]]) -> None:
         figures, drawn = prepared

@@ -64,6 +64,7 @@ class ChartCanvas(QWidget):
         self.boxes = np.empty((0, 4))
         self._lane = lane
         self._wanted: Chart | None = None
+        self._asked: tuple[Chart | None, object] = None, None  # the last drawing, which need not be made again
         self._image = QImage()
         self._pointed: int | None = None
         self._ringed: object = None
@@ -123,8 +124,10 @@ class ChartCanvas(QWidget):
     def _redraw(self) -> None:
         if (chart := self._wanted) and self.isVisible():
             scale, font = self.devicePixelRatioF(), self.fontInfo().family()
-            work = functools.partial(figures.render, chart, colours(), self.width(), self.height(), scale, font)
-            self._lane.request(self, work, lambda picture: self._drawn(chart, picture, scale))
+            look = colours(), self.width(), self.height(), scale, font
+            if chart is not self._asked[0] or look != self._asked[1]:
+                self._asked, work = (chart, look), functools.partial(figures.render, chart, *look)
+                self._lane.request(self, work, lambda picture: self._drawn(chart, picture, scale))
 
     def _drawn(self, chart: Chart, picture: Picture, scale: float) -> None:
         if len(picture.boxes) != len(self.boxes):
