@@ -10,9 +10,10 @@ import sqlcipher3
 from conftest import MIXED, PASSPHRASE
 
 from deprisk_desktop.domain import errors
+from deprisk_desktop.domain.jobs import Job
 from deprisk_desktop.locations import shipped
 from deprisk_desktop.store import migrations
-from deprisk_desktop.study import browsing, labelling, projects, runs, summarising
+from deprisk_desktop.study import browsing, evidence, labelling, projects, runs, sampling, summarising
 from deprisk_desktop.study.schemes import find_scheme, known_schemes, shipped_schemes
 
 
@@ -149,6 +150,17 @@ def test_a_file_of_the_third_format_opens_whole(tmp_path, request):
         (sequence,) = summarising.sequences(project, gold)
         (summary,) = summarising.saved(project, sequence)
         assert (summary.edited[0].text, summary.edited[0].posts, summary.out_of_date) == ("A fall.", (2,), False)
+
+
+def test_a_file_of_the_eighth_format_opens_whole(tmp_path, request, model):
+    path = shutil.copy(request.path.parent / "data" / "format-8.project", tmp_path / "old.deprisk")
+    with projects.open_project(path, PASSPHRASE) as project:
+        emotions, risk = (runs.find_run(project, f"{name}-starter") for name in ("emotions", "risk"))
+        assert emotions.recipe["skimmed"] is True  # by a skimmer that no longer ships
+        assert browsing.read_results(project, emotions).flagged.tolist() == [True, False, False]
+        assert not browsing.read_post(project, risk, 1).rating.evidence
+        assert (17, 31) in evidence.with_evidence(project, risk, 1, Job()).rating.evidence["risk"]
+        assert len(sampling.samples(project)) == 1
 
 
 def test_a_second_writer_is_refused_while_readers_go_on(project, add, cli):
