@@ -155,7 +155,7 @@ def test_a_reader_does_no_work_twice_and_misses_nothing_new(project, add):
     first, second = (labelling.label(project, Order(name=name, scope=Scope(sample=40))).run for name in "ab")
     reader, both = browsing.ResultsReader(project), agreeing.ensemble(project, [first, second])
     assert reader.read(both) is reader.read(both)
-    assert reader.read(both).rated.sum() == 40
+    np.testing.assert_array_equal(reader.read(both).score, browsing.read_results(project, first).score)
     states = labelling.label(project, Order("mind")).run
     everyone = reader.read(states)
     assert np.nansum(np.abs(everyone.changes)) > 0

@@ -24,6 +24,7 @@ logging.set_verbosity_error()
 
 PROXY_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY")
 PROXY_SIGN_IN = 407
+LOOK_UP_SECONDS = 30  # it cannot be cancelled, so it must end soon, whatever the environment asks for
 SMALL_BYTES = 5_000_000  # a vocabulary or a configuration, which needs no progress
 
 
@@ -48,7 +49,7 @@ def download(entry: Entry, file: PinnedFile, path: Path, by_hand: str, job: Job)
 def look_up(repository: str, name: str, by_hand: str) -> tuple[str, PinnedFile]:
     """The revision that the hub now serves, and the file's size and hash there."""
     with _explained(name, by_hand):
-        about = get_hf_file_metadata(_url(repository, name, "main"), token=False)
+        about = get_hf_file_metadata(_url(repository, name, "main"), token=False, timeout=LOOK_UP_SECONDS)
     if not (about.commit_hash and about.size and re.fullmatch(r"[0-9a-f]{64}", about.etag or "")):
         raise DepRiskError(f"The server gives no SHA-256 hash for {name}, so it could not be checked. {by_hand}")
     return about.commit_hash, PinnedFile(name, about.size, about.etag or "")
